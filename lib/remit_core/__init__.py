@@ -1,0 +1,1 @@
+"""What the services share: contracts, ports, the two backends, settings and telemetry."""

@@ -1,0 +1,6 @@
+import time
+
+
+def now_ms() -> int:
+    """Milliseconds since 1970, UTC: the form of every time that is stored or sent."""
+    return time.time_ns() // 1_000_000

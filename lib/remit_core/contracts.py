@@ -1,0 +1,140 @@
+"""The services' contracts, as protocols. `make proto` writes this file from proto/."""
+
+from collections.abc import AsyncGenerator, AsyncIterator
+from typing import Protocol
+
+from remit_core.binding import contract
+from remit_core.pb import (
+    agent_pb2,
+    approvals_pb2,
+    dispatch_pb2,
+    gateway_pb2,
+    parser_pb2,
+    policy_pb2,
+    recorder_pb2,
+    router_pb2,
+    secrets_pb2,
+    tools_pb2,
+    vault_pb2,
+)
+
+
+@contract(agent_pb2.DESCRIPTOR)
+class Agent(Protocol):
+    async def send(self, request: agent_pb2.SendRequest, /) -> agent_pb2.SendResponse: ...
+    async def resume(self, request: agent_pb2.ResumeRequest, /) -> agent_pb2.ResumeResponse: ...
+    async def abort(self, request: agent_pb2.AbortRequest, /) -> agent_pb2.AbortResponse: ...
+
+
+@contract(approvals_pb2.DESCRIPTOR)
+class Approvals(Protocol):
+    async def list_approvals(
+        self, request: approvals_pb2.ListApprovalsRequest, /
+    ) -> approvals_pb2.ListApprovalsResponse: ...
+    async def answer_approval(
+        self, request: approvals_pb2.AnswerApprovalRequest, /
+    ) -> approvals_pb2.AnswerApprovalResponse: ...
+
+
+@contract(dispatch_pb2.DESCRIPTOR)
+class Dispatch(Protocol):
+    async def list_tools(
+        self, request: dispatch_pb2.ListToolsRequest, /
+    ) -> dispatch_pb2.ListToolsResponse: ...
+    async def run_calls(
+        self, request: dispatch_pb2.RunCallsRequest, /
+    ) -> dispatch_pb2.RunCallsResponse: ...
+
+
+@contract(gateway_pb2.DESCRIPTOR)
+class Gateway(Protocol):
+    def run(
+        self, request: gateway_pb2.RunRequest, /
+    ) -> AsyncGenerator[gateway_pb2.RunResponse]: ...
+    def resume(
+        self, request: gateway_pb2.ResumeRequest, /
+    ) -> AsyncGenerator[gateway_pb2.ResumeResponse]: ...
+    async def abort(self, request: gateway_pb2.AbortRequest, /) -> gateway_pb2.AbortResponse: ...
+
+
+@contract(parser_pb2.DESCRIPTOR)
+class Parser(Protocol):
+    def parse(
+        self, request: AsyncIterator[parser_pb2.ParseRequest], /
+    ) -> AsyncGenerator[parser_pb2.ParseResponse]: ...
+
+
+@contract(policy_pb2.DESCRIPTOR)
+class Policy(Protocol):
+    async def judge(self, request: policy_pb2.JudgeRequest, /) -> policy_pb2.JudgeResponse: ...
+    async def ask(self, request: policy_pb2.AskRequest, /) -> policy_pb2.AskResponse: ...
+    async def withdraw(
+        self, request: policy_pb2.WithdrawRequest, /
+    ) -> policy_pb2.WithdrawResponse: ...
+
+
+@contract(recorder_pb2.DESCRIPTOR)
+class Recorder(Protocol):
+    def list_conversations(
+        self, request: recorder_pb2.ListConversationsRequest, /
+    ) -> AsyncGenerator[recorder_pb2.ListConversationsResponse]: ...
+    def read_log(
+        self, request: recorder_pb2.ReadLogRequest, /
+    ) -> AsyncGenerator[recorder_pb2.ReadLogResponse]: ...
+    def list_calls(
+        self, request: recorder_pb2.ListCallsRequest, /
+    ) -> AsyncGenerator[recorder_pb2.ListCallsResponse]: ...
+    async def verify(
+        self, request: recorder_pb2.VerifyRequest, /
+    ) -> recorder_pb2.VerifyResponse: ...
+
+
+@contract(router_pb2.DESCRIPTOR)
+class Router(Protocol):
+    def converse(
+        self, request: AsyncIterator[router_pb2.ConverseRequest], /
+    ) -> AsyncGenerator[router_pb2.ConverseResponse]: ...
+    async def check_model(
+        self, request: router_pb2.CheckModelRequest, /
+    ) -> router_pb2.CheckModelResponse: ...
+
+
+@contract(secrets_pb2.DESCRIPTOR)
+class Secrets(Protocol):
+    async def set_secret(
+        self, request: secrets_pb2.SetSecretRequest, /
+    ) -> secrets_pb2.SetSecretResponse: ...
+    async def list_secrets(
+        self, request: secrets_pb2.ListSecretsRequest, /
+    ) -> secrets_pb2.ListSecretsResponse: ...
+    async def delete_secret(
+        self, request: secrets_pb2.DeleteSecretRequest, /
+    ) -> secrets_pb2.DeleteSecretResponse: ...
+
+
+@contract(tools_pb2.DESCRIPTOR)
+class ToolProvider(Protocol):
+    async def describe(
+        self, request: tools_pb2.DescribeRequest, /
+    ) -> tools_pb2.DescribeResponse: ...
+    async def preview(self, request: tools_pb2.PreviewRequest, /) -> tools_pb2.PreviewResponse: ...
+    async def invoke(self, request: tools_pb2.InvokeRequest, /) -> tools_pb2.InvokeResponse: ...
+
+
+@contract(vault_pb2.DESCRIPTOR)
+class Vault(Protocol):
+    async def get_secret(
+        self, request: vault_pb2.GetSecretRequest, /
+    ) -> vault_pb2.GetSecretResponse: ...
+    async def get_data_key(
+        self, request: vault_pb2.GetDataKeyRequest, /
+    ) -> vault_pb2.GetDataKeyResponse: ...
+    async def mint_grants(
+        self, request: vault_pb2.MintGrantsRequest, /
+    ) -> vault_pb2.MintGrantsResponse: ...
+    async def sign_heads(
+        self, request: vault_pb2.SignHeadsRequest, /
+    ) -> vault_pb2.SignHeadsResponse: ...
+    async def get_public_keys(
+        self, request: vault_pb2.GetPublicKeysRequest, /
+    ) -> vault_pb2.GetPublicKeysResponse: ...

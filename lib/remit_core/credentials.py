@@ -1,0 +1,22 @@
+"""Which files usually hold credentials. Touching one always takes a yes."""
+
+import fnmatch
+import re
+from pathlib import PurePath
+
+_FOLDERS = {".aws", ".azure", ".docker", ".gnupg", ".kube", ".password-store", ".ssh", "gcloud"}
+_FILES = (
+    ".env .env.* *.env .envrc .git-credentials .htpasswd .my.cnf .netrc .npmrc .pgpass .pypirc "
+    "*.jks *.kdbx *.key *.keystore *.p12 *.pem *.pfx *.tfstate *.tfvars id_dsa id_ecdsa* "
+    "id_ed25519* id_rsa* credentials credentials.json credentials.toml credentials.y*ml "
+    "kubeconfig secrets.json secrets.toml secrets.y*ml service-account*.json"
+)
+_HARMLESS_ENDINGS = (".example", ".pub", ".sample", ".template")
+_FILE = re.compile("|".join(map(fnmatch.translate, _FILES.split())))
+
+
+def is_credential(path: str | PurePath) -> bool:
+    parts = str(path).lower().split("/")
+    if not _FOLDERS.isdisjoint(parts):
+        return True
+    return bool(_FILE.match(parts[-1])) and not parts[-1].endswith(_HARMLESS_ENDINGS)

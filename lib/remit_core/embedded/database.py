@@ -1,0 +1,139 @@
+"""One SQLite file, with group commit."""
+
+import asyncio
+import os
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from remit_core.errors import Conflict, Damaged, Failed, RemitError, StorageFull
+from remit_core.ports import FORMAT_VERSION
+
+T = TypeVar("T")
+
+SCHEMA = f"""
+BEGIN;
+CREATE TABLE log (position INTEGER PRIMARY KEY, stream TEXT NOT NULL, data BLOB NOT NULL);
+CREATE INDEX log_by_stream ON log (stream);
+CREATE TABLE work (key TEXT PRIMARY KEY, puts INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE store (
+    revision INTEGER PRIMARY KEY AUTOINCREMENT,
+    space TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value BLOB NOT NULL,
+    UNIQUE (space, key)
+);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class _Write(NamedTuple):
+    change: Callable[[sqlite3.Connection], Any]
+    on_commit: Callable[[Any], None] | None
+    done: asyncio.Future[Any]
+
+
+class Database:
+    """Statements run on the event loop, where they take microseconds. Only the commit, which
+    waits for the disk, runs on a thread, and whatever arrives meanwhile shares the next one.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._waiting: list[_Write] = []
+        self._flushing: asyncio.Task[None] | None = None
+        self._thread = ThreadPoolExecutor(1, "remit-commit")
+        path.touch(0o600)
+        try:
+            self._writer = self._open_writer()
+            self._reader = sqlite3.connect(path, isolation_level=None)
+        except sqlite3.Error as error:
+            raise self._explain(error) from None
+
+    def read(self, query: str, *values: object) -> list[Any]:
+        """Sees only what is on disk."""
+        try:
+            return self._reader.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._explain(error) from None
+
+    async def write(
+        self,
+        change: Callable[[sqlite3.Connection], T],
+        on_commit: Callable[[T], None] | None = None,
+    ) -> T:
+        """`change` may raise `Conflict`, before it writes anything.
+
+        `on_commit` runs even when the caller has been cancelled in the meantime.
+        """
+        done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Write(change, on_commit, done))
+        self._flushing = self._flushing or asyncio.create_task(self._flush())
+        return await done
+
+    async def aclose(self) -> None:
+        if self._flushing:
+            await self._flushing
+        self._thread.shutdown()
+        self._reader.close()
+        self._writer.close()
+
+    def _open_writer(self) -> sqlite3.Connection:
+        writer = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        [version] = writer.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            writer.close()
+            raise Failed(f"{self._path} was written by a newer Remit. Upgrade to open it.")
+        writer.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+            "PRAGMA secure_delete = ON;" + ("" if version else SCHEMA)
+        )
+        return writer
+
+    async def _flush(self) -> None:
+        while self._waiting:
+            batch, self._waiting = self._waiting, []
+            try:
+                outcomes = await self._commit(batch)
+            except Exception as error:
+                with suppress(sqlite3.Error):
+                    self._writer.rollback()
+                failure = self._explain(error) if isinstance(error, sqlite3.Error) else error
+                outcomes = [failure] * len(batch)
+            for write, outcome in zip(batch, outcomes, strict=True):
+                _settle(write, outcome)
+        self._flushing = None
+
+    async def _commit(self, batch: list[_Write]) -> list[Any]:
+        outcomes = []
+        self._writer.execute("BEGIN")
+        for write in batch:
+            try:
+                outcomes.append(write.change(self._writer))
+            except Conflict as conflict:
+                outcomes.append(conflict)
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._writer.commit)
+        return outcomes
+
+    def _explain(self, error: sqlite3.Error) -> RemitError:
+        name = getattr(error, "sqlite_errorname", "")
+        # Growing the shared index or the write-ahead log reports a full disk as an I/O error.
+        if name in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "SQLITE_IOERR_WRITE") or (
+            not os.statvfs(self._path).f_bavail
+        ):
+            return StorageFull.at(f"the disk that holds {self._path.parent}")
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return Damaged(f"{self._path} is damaged ({error}). Restore it from a backup.")
+        return Failed(f"Cannot use {self._path}: {error}. Check its permissions and its disk.")
+
+
+def _settle(write: _Write, outcome: Any) -> None:
+    failed = isinstance(outcome, Exception)
+    if write.on_commit and not failed:
+        write.on_commit(outcome)
+    if not write.done.cancelled():
+        (write.done.set_exception if failed else write.done.set_result)(outcome)

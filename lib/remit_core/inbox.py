@@ -1,0 +1,51 @@
+"""A conversation's inbox: the one stream that anybody may append to."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+
+from cachetools import LRUCache
+
+from remit_core.errors import Conflict
+from remit_core.journal import Journal, Stream, first_head
+from remit_core.pb.events_pb2 import Entry, Event
+
+
+class Inbox:
+    def __init__(self, journal: Journal, conversation: str) -> None:
+        self.events: list[Event] = []
+        self._journal = journal
+        self._stream = Stream(journal, first_head(f"inbox.{conversation}", conversation))
+        self._lock = asyncio.Lock()
+
+    async def refresh(self) -> None:
+        await self.post(list)
+
+    async def post(self, compose: Callable[[], list[Event]]) -> bool:
+        """Appends what `compose` makes of the latest `events`, and says if that was anything."""
+        async with self._lock:
+            while True:
+                self.events += [entry.event for entry in await self._stream.catch_up()]
+                if not (events := compose()):
+                    return False
+                try:
+                    await self._stream.append(*events)
+                except Conflict:
+                    continue
+                self.events += events
+                return True
+
+    def follow(self) -> AsyncGenerator[Entry]:
+        """Whatever comes after `events`."""
+        return self._journal.follow(self._stream.head.stream, self._stream.head.position)
+
+
+class Inboxes(LRUCache[str, Inbox]):
+    """Keeps recent inboxes, so that only what is new in them is read."""
+
+    def __init__(self, journal: Journal) -> None:
+        super().__init__(256)
+        self._journal = journal
+
+    def __missing__(self, conversation: str) -> Inbox:
+        inbox = self[conversation] = Inbox(self._journal, conversation)
+        return inbox

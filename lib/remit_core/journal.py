@@ -1,0 +1,143 @@
+"""Events on top of the log: each stream a hash chain of envelopes, each body encrypted."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from hashlib import sha256
+
+from cachetools import LRUCache
+
+from remit_core import contracts
+from remit_core.cipher import Cipher
+from remit_core.clock import now_ms
+from remit_core.errors import Damaged
+from remit_core.pb import records_pb2
+from remit_core.pb.events_pb2 import Entry, Event
+from remit_core.pb.records_pb2 import Commit, Envelope, Head, Record
+from remit_core.pb.vault_pb2 import GetDataKeyRequest
+from remit_core.ports import Item, Ports
+
+OWNER = "owner"
+CONVERSATION = "conversation."
+# A commit's bodies stay in the log up to this size in all. The rest become blobs.
+INLINE_BYTES = 32_768
+
+_TRUST = {
+    Event.MESSAGE_FIELD_NUMBER: records_pb2.TRUST_OWNER,
+    Event.APPROVAL_ANSWERED_FIELD_NUMBER: records_pb2.TRUST_OWNER,
+    Event.REPLY_FIELD_NUMBER: records_pb2.TRUST_MODEL,
+    Event.CALL_FINISHED_FIELD_NUMBER: records_pb2.TRUST_TOOL,
+}
+
+
+def first_head(stream: str, key_id: str) -> Head:
+    return Head(stream=stream, key_id=key_id, hash=sha256(stream.encode()).digest())
+
+
+def head_after(item: Item, record: Record) -> Head:
+    envelope = Envelope.FromString(record.envelope)
+    return Head(
+        stream=item.stream,
+        key_id=envelope.key_id,
+        position=item.position,
+        sequence=envelope.sequence,
+        epoch=envelope.epoch,
+        hash=sha256(record.envelope).digest(),
+    )
+
+
+class Journal:
+    def __init__(self, ports: Ports) -> None:
+        self.log = ports.log
+        self._blobs = ports.blobs
+        self._device = ports.settings.home.device
+        self._vault = ports.bus.client(contracts.Vault)
+        self._ciphers: LRUCache[str, Cipher] = LRUCache(4096)
+
+    def conversation(self, conversation: str) -> "Stream":
+        return Stream(self, first_head(CONVERSATION + conversation, conversation))
+
+    async def cipher(self, key_id: str, *, create: bool = False) -> Cipher:
+        if (cipher := self._ciphers.get(key_id)) is None:
+            found = await self._vault.get_data_key(GetDataKeyRequest(key_id=key_id, create=create))
+            cipher = self._ciphers[key_id] = Cipher(found.key)
+        return cipher
+
+    async def append(self, head: Head, events: tuple[Event, ...]) -> Head:
+        cipher = await self.cipher(head.key_id, create=not head.sequence)
+        commit, room = Commit(), INLINE_BYTES
+        sequence, previous, time = head.sequence, head.hash, now_ms()
+        for event in events:
+            plain = event.SerializeToString()
+            inline = len(plain) <= room
+            # Equal large bodies encrypt alike, and so are stored once.
+            body = cipher.encrypt(plain, head.key_id, repeatable=not inline)
+            room -= len(body) if inline else 0
+            kind = event.ListFields()[0][0].number
+            envelope = Envelope(
+                sequence=sequence + 1,
+                epoch=head.epoch,
+                time=time,
+                kind=kind,
+                owner=OWNER,
+                device=self._device,
+                parent=sequence,
+                trust=_TRUST.get(kind, records_pb2.TRUST_RUNTIME),
+                key_id=head.key_id,
+                body_hash=sha256(body).digest() if inline else await self._blobs.put(body),
+                previous_hash=previous,
+            ).SerializeToString()
+            commit.records.add(envelope=envelope, body=body if inline else b"")
+            sequence, previous = sequence + 1, sha256(envelope).digest()
+        position = await self.log.append(head.stream, head.position, commit.SerializeToString())
+        return Head(
+            stream=head.stream,
+            key_id=head.key_id,
+            position=position,
+            sequence=sequence,
+            epoch=head.epoch,
+            hash=previous,
+        )
+
+    async def open(self, record: Record) -> Entry:
+        envelope = Envelope.FromString(record.envelope)
+        body = record.body or await self._blobs.get(envelope.body_hash)
+        if sha256(body).digest() != envelope.body_hash:
+            raise Damaged(f"Event {envelope.sequence} of {envelope.key_id} was altered.")
+        cipher = await self.cipher(envelope.key_id)
+        entry = Entry(envelope=envelope)
+        entry.event.ParseFromString(cipher.decrypt(body, envelope.key_id))
+        return entry
+
+    async def follow(self, stream: str, after: int) -> AsyncGenerator[Entry]:
+        async with aclosing(self.log.follow(stream, after)) as items:
+            async for item in items:
+                for record in Commit.FromString(item.data).records:
+                    yield await self.open(record)
+
+
+class Stream:
+    """One reader's and writer's place in a stream."""
+
+    def __init__(self, journal: Journal, head: Head) -> None:
+        self._journal = journal
+        self.head = head
+
+    async def catch_up(self) -> list[Entry]:
+        """The events after the head, checked against the chain."""
+        entries, head = [], self.head
+        async with aclosing(self._journal.log.read(head.stream, head.position)) as items:
+            async for item in items:
+                for record in Commit.FromString(item.data).records:
+                    entry = await self._journal.open(record)
+                    if entry.envelope.previous_hash != head.hash:
+                        raise Damaged(
+                            f"The chain of {head.stream} breaks after event {head.sequence}."
+                        )
+                    entries.append(entry)
+                    head = head_after(item, record)
+        self.head = head
+        return entries
+
+    async def append(self, *events: Event) -> None:
+        """One commit. Raises `Conflict` when the head is no longer the stream's."""
+        self.head = await self._journal.append(self.head, events)

@@ -1,0 +1,77 @@
+from remit_core.pb import bus_pb2 as _bus_pb2
+from remit_core.pb import events_pb2 as _events_pb2
+from remit_core.pb import model_pb2 as _model_pb2
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class SendRequest(_message.Message):
+    __slots__ = ("conversation", "start", "message")
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    start: _events_pb2.ConversationStarted
+    message: _events_pb2.UserMessage
+    def __init__(self, conversation: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., message: _Optional[_Union[_events_pb2.UserMessage, _Mapping]] = ...) -> None: ...
+
+class SendResponse(_message.Message):
+    __slots__ = ("ticket",)
+    TICKET_FIELD_NUMBER: _ClassVar[int]
+    ticket: Ticket
+    def __init__(self, ticket: _Optional[_Union[Ticket, _Mapping]] = ...) -> None: ...
+
+class ResumeRequest(_message.Message):
+    __slots__ = ("conversation",)
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    def __init__(self, conversation: _Optional[str] = ...) -> None: ...
+
+class ResumeResponse(_message.Message):
+    __slots__ = ("ticket",)
+    TICKET_FIELD_NUMBER: _ClassVar[int]
+    ticket: Ticket
+    def __init__(self, ticket: _Optional[_Union[Ticket, _Mapping]] = ...) -> None: ...
+
+class AbortRequest(_message.Message):
+    __slots__ = ("conversation",)
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    def __init__(self, conversation: _Optional[str] = ...) -> None: ...
+
+class AbortResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class Ticket(_message.Message):
+    __slots__ = ("message_id", "start", "known", "settled", "inbox_length")
+    MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    KNOWN_FIELD_NUMBER: _ClassVar[int]
+    SETTLED_FIELD_NUMBER: _ClassVar[int]
+    INBOX_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    message_id: str
+    start: int
+    known: int
+    settled: bool
+    inbox_length: int
+    def __init__(self, message_id: _Optional[str] = ..., start: _Optional[int] = ..., known: _Optional[int] = ..., settled: _Optional[bool] = ..., inbox_length: _Optional[int] = ...) -> None: ...
+
+class Live(_message.Message):
+    __slots__ = ("message_id", "delta", "notice", "failure", "sequence", "offset")
+    MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    DELTA_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    message_id: str
+    delta: _model_pb2.Delta
+    notice: _model_pb2.Notice
+    failure: _bus_pb2.Failure
+    sequence: int
+    offset: int
+    def __init__(self, message_id: _Optional[str] = ..., delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., failure: _Optional[_Union[_bus_pb2.Failure, _Mapping]] = ..., sequence: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...

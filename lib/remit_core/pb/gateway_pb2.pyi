@@ -1,0 +1,87 @@
+from remit_core.pb import events_pb2 as _events_pb2
+from remit_core.pb import model_pb2 as _model_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class RunRequest(_message.Message):
+    __slots__ = ("text", "conversation", "message_id", "start", "result_only")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    RESULT_ONLY_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    conversation: str
+    message_id: str
+    start: _events_pb2.ConversationStarted
+    result_only: bool
+    def __init__(self, text: _Optional[str] = ..., conversation: _Optional[str] = ..., message_id: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., result_only: _Optional[bool] = ...) -> None: ...
+
+class RunResponse(_message.Message):
+    __slots__ = ("update",)
+    UPDATE_FIELD_NUMBER: _ClassVar[int]
+    update: Update
+    def __init__(self, update: _Optional[_Union[Update, _Mapping]] = ...) -> None: ...
+
+class ResumeRequest(_message.Message):
+    __slots__ = ("conversation", "result_only")
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    RESULT_ONLY_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    result_only: bool
+    def __init__(self, conversation: _Optional[str] = ..., result_only: _Optional[bool] = ...) -> None: ...
+
+class ResumeResponse(_message.Message):
+    __slots__ = ("update",)
+    UPDATE_FIELD_NUMBER: _ClassVar[int]
+    update: Update
+    def __init__(self, update: _Optional[_Union[Update, _Mapping]] = ...) -> None: ...
+
+class AbortRequest(_message.Message):
+    __slots__ = ("conversation",)
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    def __init__(self, conversation: _Optional[str] = ...) -> None: ...
+
+class AbortResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class Update(_message.Message):
+    __slots__ = ("accepted", "delta", "notice", "event", "result")
+    ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+    DELTA_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_FIELD_NUMBER: _ClassVar[int]
+    EVENT_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    accepted: str
+    delta: _model_pb2.Delta
+    notice: _model_pb2.Notice
+    event: _events_pb2.Event
+    result: TurnResult
+    def __init__(self, accepted: _Optional[str] = ..., delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., event: _Optional[_Union[_events_pb2.Event, _Mapping]] = ..., result: _Optional[_Union[TurnResult, _Mapping]] = ...) -> None: ...
+
+class TurnResult(_message.Message):
+    __slots__ = ("conversation", "status", "text", "finish", "error", "approvals", "usage", "unknown_outcomes")
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    FINISH_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    APPROVALS_FIELD_NUMBER: _ClassVar[int]
+    USAGE_FIELD_NUMBER: _ClassVar[int]
+    UNKNOWN_OUTCOMES_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    status: _events_pb2.Status
+    text: str
+    finish: _model_pb2.Finish
+    error: str
+    approvals: _containers.RepeatedCompositeFieldContainer[_events_pb2.Approval]
+    usage: _model_pb2.Usage
+    unknown_outcomes: _containers.RepeatedCompositeFieldContainer[_model_pb2.ToolCall]
+    def __init__(self, conversation: _Optional[str] = ..., status: _Optional[_Union[_events_pb2.Status, str]] = ..., text: _Optional[str] = ..., finish: _Optional[_Union[_model_pb2.Finish, str]] = ..., error: _Optional[str] = ..., approvals: _Optional[_Iterable[_Union[_events_pb2.Approval, _Mapping]]] = ..., usage: _Optional[_Union[_model_pb2.Usage, _Mapping]] = ..., unknown_outcomes: _Optional[_Iterable[_Union[_model_pb2.ToolCall, _Mapping]]] = ...) -> None: ...

@@ -1,0 +1,79 @@
+from remit_core.pb import events_pb2 as _events_pb2
+from remit_core.pb import model_pb2 as _model_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ListConversationsRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListConversationsResponse(_message.Message):
+    __slots__ = ("conversation", "time", "agent", "workspace", "title", "status")
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    time: int
+    agent: str
+    workspace: str
+    title: str
+    status: _events_pb2.Status
+    def __init__(self, conversation: _Optional[str] = ..., time: _Optional[int] = ..., agent: _Optional[str] = ..., workspace: _Optional[str] = ..., title: _Optional[str] = ..., status: _Optional[_Union[_events_pb2.Status, str]] = ...) -> None: ...
+
+class ReadLogRequest(_message.Message):
+    __slots__ = ("conversation",)
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    def __init__(self, conversation: _Optional[str] = ...) -> None: ...
+
+class ReadLogResponse(_message.Message):
+    __slots__ = ("entry",)
+    ENTRY_FIELD_NUMBER: _ClassVar[int]
+    entry: _events_pb2.Entry
+    def __init__(self, entry: _Optional[_Union[_events_pb2.Entry, _Mapping]] = ...) -> None: ...
+
+class ListCallsRequest(_message.Message):
+    __slots__ = ("conversation",)
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    def __init__(self, conversation: _Optional[str] = ...) -> None: ...
+
+class ListCallsResponse(_message.Message):
+    __slots__ = ("conversation", "time", "call", "allowed_by", "outcome", "refusal")
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    CALL_FIELD_NUMBER: _ClassVar[int]
+    ALLOWED_BY_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    REFUSAL_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    time: int
+    call: _model_pb2.ToolCall
+    allowed_by: str
+    outcome: _model_pb2.Outcome
+    refusal: str
+    def __init__(self, conversation: _Optional[str] = ..., time: _Optional[int] = ..., call: _Optional[_Union[_model_pb2.ToolCall, _Mapping]] = ..., allowed_by: _Optional[str] = ..., outcome: _Optional[_Union[_model_pb2.Outcome, str]] = ..., refusal: _Optional[str] = ...) -> None: ...
+
+class VerifyRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class VerifyResponse(_message.Message):
+    __slots__ = ("streams", "events", "unsigned", "faults")
+    STREAMS_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    UNSIGNED_FIELD_NUMBER: _ClassVar[int]
+    FAULTS_FIELD_NUMBER: _ClassVar[int]
+    streams: int
+    events: int
+    unsigned: int
+    faults: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, streams: _Optional[int] = ..., events: _Optional[int] = ..., unsigned: _Optional[int] = ..., faults: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -1,0 +1,92 @@
+from remit_core.pb import model_pb2 as _model_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class DescribeRequest(_message.Message):
+    __slots__ = ("workspace",)
+    WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    workspace: str
+    def __init__(self, workspace: _Optional[str] = ...) -> None: ...
+
+class DescribeResponse(_message.Message):
+    __slots__ = ("instance", "tools", "problems", "workspace", "broad_workspace")
+    INSTANCE_FIELD_NUMBER: _ClassVar[int]
+    TOOLS_FIELD_NUMBER: _ClassVar[int]
+    PROBLEMS_FIELD_NUMBER: _ClassVar[int]
+    WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    BROAD_WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    instance: str
+    tools: _containers.RepeatedCompositeFieldContainer[_model_pb2.Tool]
+    problems: _containers.RepeatedScalarFieldContainer[str]
+    workspace: str
+    broad_workspace: bool
+    def __init__(self, instance: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[_model_pb2.Tool, _Mapping]]] = ..., problems: _Optional[_Iterable[str]] = ..., workspace: _Optional[str] = ..., broad_workspace: _Optional[bool] = ...) -> None: ...
+
+class Call(_message.Message):
+    __slots__ = ("conversation", "id", "origin", "tool", "arguments", "workspace")
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    TOOL_FIELD_NUMBER: _ClassVar[int]
+    ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
+    WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    id: str
+    origin: str
+    tool: str
+    arguments: str
+    workspace: str
+    def __init__(self, conversation: _Optional[str] = ..., id: _Optional[str] = ..., origin: _Optional[str] = ..., tool: _Optional[str] = ..., arguments: _Optional[str] = ..., workspace: _Optional[str] = ...) -> None: ...
+
+class PreviewRequest(_message.Message):
+    __slots__ = ("call",)
+    CALL_FIELD_NUMBER: _ClassVar[int]
+    call: Call
+    def __init__(self, call: _Optional[_Union[Call, _Mapping]] = ...) -> None: ...
+
+class PreviewResponse(_message.Message):
+    __slots__ = ("text",)
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    def __init__(self, text: _Optional[str] = ...) -> None: ...
+
+class InvokeRequest(_message.Message):
+    __slots__ = ("call", "grant")
+    CALL_FIELD_NUMBER: _ClassVar[int]
+    GRANT_FIELD_NUMBER: _ClassVar[int]
+    call: Call
+    grant: Grant
+    def __init__(self, call: _Optional[_Union[Call, _Mapping]] = ..., grant: _Optional[_Union[Grant, _Mapping]] = ...) -> None: ...
+
+class InvokeResponse(_message.Message):
+    __slots__ = ("outcome", "text")
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    outcome: _model_pb2.Outcome
+    text: str
+    def __init__(self, outcome: _Optional[_Union[_model_pb2.Outcome, str]] = ..., text: _Optional[str] = ...) -> None: ...
+
+class Grant(_message.Message):
+    __slots__ = ("claim", "signature")
+    CLAIM_FIELD_NUMBER: _ClassVar[int]
+    SIGNATURE_FIELD_NUMBER: _ClassVar[int]
+    claim: bytes
+    signature: bytes
+    def __init__(self, claim: _Optional[bytes] = ..., signature: _Optional[bytes] = ...) -> None: ...
+
+class Claim(_message.Message):
+    __slots__ = ("call_hash", "instance", "expires", "nonce")
+    CALL_HASH_FIELD_NUMBER: _ClassVar[int]
+    INSTANCE_FIELD_NUMBER: _ClassVar[int]
+    EXPIRES_FIELD_NUMBER: _ClassVar[int]
+    NONCE_FIELD_NUMBER: _ClassVar[int]
+    call_hash: bytes
+    instance: str
+    expires: int
+    nonce: bytes
+    def __init__(self, call_hash: _Optional[bytes] = ..., instance: _Optional[str] = ..., expires: _Optional[int] = ..., nonce: _Optional[bytes] = ...) -> None: ...

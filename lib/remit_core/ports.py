@@ -1,0 +1,128 @@
+"""All that a service may use of the world. `embedded` and `cluster` each implement every port."""
+
+from collections.abc import AsyncGenerator, Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeVar
+
+from remit_core.settings import Settings
+
+T = TypeVar("T")
+
+# Of the log, the tables and the blobs together. A store with a higher one is refused untouched.
+FORMAT_VERSION = 1
+
+
+class Bus(Protocol):
+    """Calls between services. An address picks among a contract's implementations."""
+
+    def client(self, contract: type[T], address: str = "") -> T:
+        """Its methods raise `Unreached` when nothing is offered there."""
+
+    async def offer(self, contract: type[T], service: T, address: str = "") -> None:
+        """Replicas that offer the same address share its calls."""
+
+
+class Item(NamedTuple):
+    stream: str
+    position: int  # Grows across all streams, from 1, with gaps.
+    data: bytes
+
+
+class Log(Protocol):
+    """An item, like a value in the `Store`, must stay well under 1 MB. Use `Blobs` for more."""
+
+    async def append(self, stream: str, after: int, data: bytes) -> int:
+        """Returns the new position once it is on disk.
+
+        Raises `Conflict` unless `after` is the stream's last position, or 0 for a new stream.
+        """
+
+    async def last(self, stream: str) -> Item | None: ...
+
+    def read(self, stream: str | None, after: int = 0) -> AsyncGenerator[Item]:
+        """What one stream holds now, or all streams when given None."""
+
+    def follow(self, stream: str, after: int = 0) -> AsyncGenerator[Item]:
+        """Like `read`, and then whatever is appended, for ever."""
+
+
+class Lease(Protocol):
+    """Held until it is ended or its process dies, however long the work takes."""
+
+    @property
+    def key(self) -> str: ...
+
+    async def finish(self) -> None: ...
+
+    async def release(self, delay: float) -> None:
+        """Leaves the work undone, to be taken again after so many seconds."""
+
+
+class WorkQueue(Protocol):
+    async def put(self, key: str, *, attended: bool = True) -> None:
+        """Makes sure, durably, that the key is taken at some time after now.
+
+        A process that lives for one command takes only the attended work put during its life.
+        """
+
+    async def take(self) -> Lease:
+        """Waits for a key that nobody else holds."""
+
+
+class Versioned(NamedTuple):
+    value: bytes
+    revision: int
+
+
+class Store(Protocol):
+    """Durable keys and values."""
+
+    async def get(self, table: str, key: str) -> Versioned | None: ...
+
+    async def put(self, table: str, key: str, value: bytes, expected: int | None = None) -> None:
+        """Given `expected`, raises `Conflict` unless that is the key's revision; 0 for none."""
+
+    async def delete(self, table: str, key: str) -> None: ...
+
+    async def keys(self, table: str) -> list[str]:
+        """Sorted."""
+
+
+class Blobs(Protocol):
+    """Durable bytes of any size, named by their SHA-256."""
+
+    async def put(self, data: bytes) -> bytes: ...
+
+    async def get(self, digest: bytes) -> bytes:
+        """Raises `NotFound`."""
+
+
+class Feed(Protocol):
+    """Small messages to whoever listens now. They are never stored, and may be lost."""
+
+    async def publish(self, topic: str, data: bytes) -> None: ...
+
+    def subscribe(
+        self, topic: str, deliver: Callable[[bytes], None]
+    ) -> AbstractAsyncContextManager[None]: ...
+
+
+class Cache(Protocol):
+    """Shared state that may be lost at any time. An outage reads as a miss."""
+
+    async def get(self, key: str) -> bytes | None: ...
+
+    async def set(self, key: str, value: bytes, seconds: float) -> None: ...
+
+
+@dataclass(frozen=True)
+class Ports:
+    settings: Settings
+    bus: Bus
+    log: Log
+    queue: WorkQueue
+    store: Store
+    blobs: Blobs
+    feed: Feed
+    cache: Cache

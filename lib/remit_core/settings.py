@@ -1,0 +1,131 @@
+"""What remit.toml may say. docs/settings.md describes each key."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, model_validator
+
+from remit_core.home import Home
+from remit_core.presets import PRESETS
+
+
+def split_address(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    if not host or not port.isdecimal() or int(port) > 65535:
+        raise ValueError('expected HOST:PORT, such as "127.0.0.1:7420"')
+    return host.strip("[]"), int(port)
+
+
+def _address(value: str) -> str:
+    split_address(value)
+    return value
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(value: str) -> str:
+        scheme, _, rest = value.partition("://")
+        if scheme not in schemes or not rest:
+            raise ValueError(f"expected a URL that starts with {schemes[0]}://")
+        return value
+
+    return AfterValidator(check)
+
+
+def _matching(pattern: str, expected: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(f"expected {expected}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _kind(value: str) -> str:
+    if value not in PRESETS:
+        raise ValueError(f'"{value}" is not one of {", ".join(PRESETS)}')
+    return value
+
+
+Address = Annotated[str, AfterValidator(_address)]
+HttpUrl = Annotated[str, _url("http", "https")]
+# The message never repeats the value, which is often the key itself.
+Variable = Annotated[str, _matching(r"[A-Za-z_]\w*", "the name of an environment variable")]
+ToolPattern = Annotated[str, _matching(r"[\w*?-]+", 'a tool name or pattern, such as "notes__*"')]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Server(Section):
+    http: Address = "127.0.0.1:7420"
+    grpc: Address = "127.0.0.1:7421"
+    # Where a service of a cluster takes streams and secrets from the others.
+    internal: Address = "127.0.0.1:0"
+
+
+class Bus(Section):
+    nats: Annotated[str, _url("nats", "tls")]
+    redis: Annotated[str, _url("redis", "rediss", "unix")]
+
+
+class Provider(Section):
+    kind: Annotated[str, AfterValidator(_kind)]
+    base_url: HttpUrl | None = None
+    api_key_env: Variable | None = None
+    api_key_secret: str | None = None
+    # Seconds of silence after which a reply has failed.
+    timeout: Annotated[float, Field(gt=0)] = 300
+
+    @model_validator(mode="after")
+    def _one_key(self) -> Self:
+        if self.api_key_env and self.api_key_secret:
+            raise ValueError("set api_key_env or api_key_secret, not both")
+        return self
+
+
+class Agent(Section):
+    model: Annotated[str, _matching(r"[^/]+/.+", "PROVIDER/MODEL")] = ""
+    instructions: str = ""
+    max_steps: PositiveInt = 50
+    context_window: PositiveInt | None = None
+    max_output_tokens: PositiveInt | None = None
+
+
+class Policy(Section):
+    allow: list[ToolPattern] = []
+    ask: list[ToolPattern] = []
+    deny: list[ToolPattern] = []
+
+
+class Telemetry(Section):
+    otlp: HttpUrl | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+
+class File(Section):
+    workspace: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
+    server: Server = Field(default_factory=Server)
+    bus: Bus | None = None
+    providers: dict[str, Provider] = {}
+    agents: dict[str, Agent] = {}
+    policy: Policy = Field(default_factory=Policy)
+    telemetry: Telemetry = Field(default_factory=Telemetry)
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        self.agents.setdefault("default", Agent())
+        known = dict.fromkeys([*self.providers, *PRESETS])
+        for name, agent in self.agents.items():
+            provider = agent.model.partition("/")[0]
+            if provider and provider not in known:
+                raise ValueError(
+                    f'agents.{name}.model: there is no provider "{provider}". '
+                    f"Add [providers.{provider}], or use one of {', '.join(known)}"
+                )
+        return self
+
+
+class Settings(File):
+    home: Home
