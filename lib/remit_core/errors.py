@@ -44,6 +44,13 @@ class Failed(RemitError):
 
     code = 9
 
+    @classmethod
+    def to_listen(cls, address: str, setting: str) -> "Failed":
+        return cls(
+            f"Cannot listen on {address}: the port is in use, or not open to this user. "
+            f"Stop the program that has it, or change {setting} in remit.toml."
+        )
+
 
 class Conflict(RemitError):
     """Another writer came first."""
@@ -60,6 +67,10 @@ class Unavailable(RemitError):
 class Unreached(Unavailable):
     """Nothing took the request, so it was certainly not carried out."""
 
+    @classmethod
+    def service(cls, name: str) -> "Unreached":
+        return cls(f"The {name} service is not running. Start it with `remit serve {name}`.")
+
 
 class Damaged(RemitError):
     """Stored data is not what was written."""
@@ -69,6 +80,13 @@ class Damaged(RemitError):
 
 class Unauthenticated(RemitError):
     code = 16
+
+    @classmethod
+    def token(cls) -> "Unauthenticated":
+        return cls(
+            "The bearer token is missing or wrong. Send the server's REMIT_TOKEN, "
+            "or what the file `token` in its REMIT_HOME holds."
+        )
 
 
 _BY_CODE = {kind.code: kind for kind in RemitError.__subclasses__()}

@@ -5,6 +5,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -84,10 +85,8 @@ class Home:
             return value
         file = self.path / name
         if not file.exists():
-            try:
+            with suppress(FileExistsError):  # Another process made it just now, and all must agree.
                 write_durably(file, f"{generate()}\n".encode(), replace=False)
-            except FileExistsError:
-                pass  # Another process made it just now, and all must agree.
         if not (value := file.read_text().strip()):
             raise Invalid(f"{file} is empty. Restore it, or set {variable}.")
         return value

@@ -29,7 +29,7 @@ def load(home: Home) -> Settings:
         problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         raise Invalid(f"{file}: {_describe(problem)}") from None
     workspace = parsed.workspace and home.path / parsed.workspace
-    return Settings.model_construct(**dict(parsed) | {"home": home, "workspace": workspace})
+    return Settings.model_construct(None, **dict(parsed, home=home, workspace=workspace))
 
 
 def _describe(problem: ErrorDetails) -> str:
@@ -54,4 +54,5 @@ def _section_at(path: list[str]) -> type[Section]:
     if not path:
         return File
     annotation: Any = File.model_fields[path[0]].annotation
-    return next(kind for kind in (*get_args(annotation), annotation) if issubclass(kind, Section))
+    kinds: list[type] = [*get_args(annotation), annotation]
+    return next(kind for kind in kinds if issubclass(kind, Section))

@@ -17,7 +17,7 @@ class DirectBus:
 
             def call(request: Any) -> Any:
                 if (handle := self._handlers.get(key)) is None:
-                    raise Unreached(f"The {address or method.role} service is not running.")
+                    raise Unreached.service(address or method.role)
                 return handle(request)
 
             return call

@@ -16,11 +16,11 @@ class Frame(_message.Message):
     WORKING_FIELD_NUMBER: _ClassVar[int]
     TRACEPARENT_FIELD_NUMBER: _ClassVar[int]
     payload: bytes
-    parcel: str
+    parcel: bytes
     failure: Failure
     working: bool
     traceparent: str
-    def __init__(self, payload: _Optional[bytes] = ..., parcel: _Optional[str] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., working: _Optional[bool] = ..., traceparent: _Optional[str] = ...) -> None: ...
+    def __init__(self, payload: _Optional[bytes] = ..., parcel: _Optional[bytes] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., working: _Optional[bool] = ..., traceparent: _Optional[str] = ...) -> None: ...
 
 class Failure(_message.Message):
     __slots__ = ("code", "message")

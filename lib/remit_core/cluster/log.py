@@ -1,0 +1,93 @@
+"""The log as one JetStream stream, with a subject for each of Remit's streams."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+
+import nats.errors
+from nats.js import JetStreamContext
+from nats.js.api import ConsumerConfig, DeliverPolicy, Header
+from nats.js.errors import NotFoundError
+
+from remit_core.cluster.jetstream import escape, explained, unescape
+from remit_core.errors import Failed
+from remit_core.ports import FORMAT_VERSION, Item
+
+STREAM = "REMIT_LOG"
+PREFIX = "remit.log."
+READ_SECONDS = 10
+
+
+def _subject(stream: str | None) -> str:
+    return PREFIX + ("*" if stream is None else escape(stream))
+
+
+def _item(subject: str, position: int, data: bytes) -> Item:
+    return Item(unescape(subject.removeprefix(PREFIX)), position, data)
+
+
+class StreamLog:
+    def __init__(self, js: JetStreamContext) -> None:
+        self._js = js
+
+    @classmethod
+    async def open(cls, js: JetStreamContext) -> "StreamLog":
+        try:
+            info = await js.stream_info(STREAM)
+        except NotFoundError:
+            info = await js.add_stream(
+                name=STREAM, subjects=[_subject(None)], metadata={"format": str(FORMAT_VERSION)}
+            )
+        if int((info.config.metadata or {})["format"]) > FORMAT_VERSION:
+            raise Failed("The log in NATS was written by a newer Remit. Upgrade to open it.")
+        return cls(js)
+
+    async def append(self, stream: str, after: int, data: bytes) -> int:
+        # Never retried: after a time-out the writer is ended, and its successor reads the log.
+        fence = {Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: str(after)}
+        with explained():
+            return (await self._js.publish(_subject(stream), data, headers=fence)).seq
+
+    async def last(self, stream: str | None) -> Item | None:
+        with explained(), suppress(NotFoundError):
+            found = await self._js.get_msg(STREAM, subject=_subject(stream))
+            return _item(found.subject or "", found.seq or 0, found.data or b"")
+        return None
+
+    async def read(self, stream: str | None, after: int = 0) -> AsyncGenerator[Item]:
+        last = await self.last(stream)
+        if last is None or last.position <= after:
+            return
+        async with aclosing(self._consume(stream, after, READ_SECONDS)) as items:
+            async for item in items:
+                yield item
+                if item.position >= last.position:
+                    return
+
+    def follow(self, stream: str, after: int = 0) -> AsyncGenerator[Item]:
+        return self._consume(stream, after, None)
+
+    async def _consume(
+        self, stream: str | None, after: int, patience: float | None
+    ) -> AsyncGenerator[Item]:
+        start = ConsumerConfig(
+            deliver_policy=DeliverPolicy.BY_START_SEQUENCE, opt_start_seq=after + 1
+        )
+        with explained():
+            subscription = await self._js.subscribe(
+                _subject(stream),
+                stream=STREAM,
+                config=start,
+                ordered_consumer=True,
+                idle_heartbeat=2,
+                inactive_threshold=1,  # Or it would linger on the server.
+            )
+            try:
+                while True:
+                    message = await subscription.next_msg(patience)
+                    # A consumer that is rebuilt after a reconnect may start too early.
+                    if (position := message.metadata.sequence.stream) > after:
+                        after = position
+                        yield _item(message.subject, position, message.data)
+            finally:
+                with suppress(nats.errors.Error):
+                    await subscription.unsubscribe()

@@ -1,0 +1,65 @@
+"""A JetStream work queue. Each put is a message, and only a key's oldest may be worked on."""
+
+import asyncio
+from contextlib import suppress
+
+import nats.errors
+from nats.aio.msg import Msg
+from nats.js import JetStreamContext
+from nats.js.api import ConsumerConfig, RetentionPolicy
+from nats.js.errors import NotFoundError
+
+from remit_core.cluster.jetstream import escape, explained, unescape
+
+STREAM = "REMIT_WORK"
+PREFIX = "remit.work."
+LEASE_SECONDS = 6.0
+
+
+class StreamQueue:
+    def __init__(self, js: JetStreamContext, jobs: JetStreamContext.PullSubscription) -> None:
+        self._js = js
+        self._jobs = jobs
+
+    @classmethod
+    async def open(cls, js: JetStreamContext) -> "StreamQueue":
+        subjects = PREFIX + "*"
+        await js.add_stream(name=STREAM, subjects=[subjects], retention=RetentionPolicy.WORK_QUEUE)
+        leases = ConsumerConfig(ack_wait=LEASE_SECONDS, max_ack_pending=-1)
+        return cls(js, await js.pull_subscribe(subjects, "workers", STREAM, leases))
+
+    async def put(self, key: str, *, attended: bool = True) -> None:
+        with explained():
+            await self._js.publish(PREFIX + escape(key))
+
+    async def take(self) -> "StreamLease":
+        while True:
+            with explained(), suppress(TimeoutError, NotFoundError):
+                [job] = await self._jobs.fetch(timeout=2)
+                oldest = await self._js.get_msg(STREAM, seq=1, subject=job.subject, next=True)
+                if oldest.seq == job.metadata.sequence.stream:
+                    return StreamLease(job)
+                await job.nak(delay=min(0.02 * job.metadata.num_delivered, 1))
+
+
+class StreamLease:
+    def __init__(self, job: Msg) -> None:
+        self.key = unescape(job.subject.removeprefix(PREFIX))
+        self._job = job
+        self._renewing = asyncio.create_task(self._renew())
+
+    async def finish(self) -> None:
+        self._renewing.cancel()
+        with explained():
+            await self._job.ack_sync()
+
+    async def release(self, delay: float) -> None:
+        self._renewing.cancel()
+        with suppress(nats.errors.Error):  # Then it runs out by itself.
+            await self._job.nak(delay)
+
+    async def _renew(self) -> None:
+        while True:
+            await asyncio.sleep(LEASE_SECONDS / 4)
+            with suppress(nats.errors.Error):
+                await self._job.in_progress()
