@@ -1,0 +1,47 @@
+"""What a built-in tool is made of."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE, Effect, Tool
+
+ORIGIN = "builtin"
+
+# Takes the workspace and then the call's arguments by name.
+Action = Callable[..., Awaitable[str]]
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Builtin:
+    tool: Tool
+    run: Action
+    preview: Action | None = None
+
+
+def declare(
+    name: str,
+    description: str,
+    effect: Effect,
+    required: dict[str, Schema],
+    optional: dict[str, Schema],
+) -> Tool:
+    properties = required | optional
+    schema = {
+        "type": "object",
+        "properties": properties,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+    return Tool(
+        name=name,
+        description=description,
+        input_schema=orjson.dumps(schema).decode(),
+        origin=ORIGIN,
+        effect=effect,
+        retry_safe=effect == EFFECT_READS_WORKSPACE,
+        path_arguments=properties.keys() & {"path"},
+    )

@@ -1,0 +1,61 @@
+"""fs_read and fs_list."""
+
+import asyncio
+import io
+from bisect import bisect_right
+from itertools import accumulate, islice
+
+from remit_executor.files.disk import LARGEST, Entry
+from remit_executor.results import LIMIT, ToolFailed, capped
+from remit_executor.workspace import Workspace
+
+
+async def read(workspace: Workspace, path: str, offset: float = 1, limit: float = LIMIT) -> str:
+    entry = Entry(workspace, path)
+    first, count = int(max(1, min(offset, LARGEST))), int(min(limit, LIMIT))
+    if (small := entry.read(most=LIMIT)) is not None:  # Quicker than the hop to a thread.
+        return _page(as_text(entry, small), first, count)
+    return await asyncio.to_thread(lambda: _page(as_text(entry, entry.read()), first, count))
+
+
+async def list_folder(workspace: Workspace, path: str = ".") -> str:
+    names = await asyncio.to_thread(Entry(workspace, path).children)
+    return capped("\n".join(sorted(names, key=str.casefold))) or "[The folder is empty.]"
+
+
+def as_text(entry: Entry, data: bytes | None) -> bytes:
+    """What was read from a file, unless the file is no fit for the file tools."""
+    if data is None:
+        raise ToolFailed(
+            f"{entry.path} is over the limit of {LARGEST // 10**6} MB. "
+            "Use shell_execute with head, grep or sed."
+        )
+    if b"\0" in data:
+        raise ToolFailed(
+            f"{entry.path} is binary or UTF-16, not UTF-8 text. "
+            "Use shell_execute with a program that reads it, such as file or iconv."
+        )
+    return data
+
+
+def _page(data: bytes, first: int, count: int) -> str:
+    if not data:
+        return "[The file is empty.]"
+    if first == 1 and len(data) <= count:
+        return _decoded(data)
+    total = data.count(b"\n") + (not data.endswith(b"\n"))
+    if first > total:
+        raise ToolFailed(f"The file ends at line {total}. Give an offset up to that.")
+    lines = list(islice(io.BytesIO(data), first - 1, first - 1 + count))
+    fitting = bisect_right(list(accumulate(map(len, lines))), LIMIT)
+    last = first + max(fitting, 1) - 1
+    onward = f" Read on with offset={last + 1}." if last < total else ""
+    if not fitting:
+        note = f"Line {first} is cut; shell_execute with `cut -b {LIMIT + 1}-` shows the rest."
+        return f"{_decoded(lines[0][:LIMIT])}\n[{note}{onward}]"
+    text = _decoded(b"".join(lines[:fitting]))
+    return f"{text}[Lines {first}-{last} of {total}.{onward}]" if onward else text
+
+
+def _decoded(data: bytes) -> str:
+    return data.decode(errors="replace").removeprefix("\ufeff")

@@ -1,0 +1,69 @@
+"""The folder that tools work in. Paths here are strings, as pathlib would double a read's cost."""
+# ruff: noqa: PTH
+
+import os
+from dataclasses import dataclass
+
+from remit_core.credentials import is_credential
+from remit_core.errors import Invalid
+from remit_core.home import Home
+from remit_executor.results import ToolFailed
+
+LONGEST_PATH = 4096
+HOMES = ("/home", "/Users")
+
+
+def holds(folder: str, path: str) -> bool:
+    """Whether a path is the folder or lies in it. Both are absolute and normalised."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def user_home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: str
+    remit_home: str
+
+    @classmethod
+    def at(cls, folder: str, home: Home) -> "Workspace":
+        if not os.path.isabs(folder):
+            raise Invalid(f'The workspace must be an absolute path, and "{folder}" is not.')
+        if not os.path.isdir(folder):
+            fault = "is not a folder" if os.path.exists(folder) else "does not exist"
+            raise Invalid(f"The workspace {folder} {fault}. Choose another with --workspace.")
+        workspace = cls(os.path.realpath(folder), os.path.realpath(home.path))
+        if holds(workspace.remit_home, workspace.root):
+            raise Invalid(
+                f"The workspace {folder} is inside REMIT_HOME, which no tool may touch. "
+                "Choose another with --workspace."
+            )
+        return workspace
+
+    @property
+    def broad(self) -> bool:
+        is_a_home = os.path.dirname(self.root) in HOMES
+        return is_a_home or any(holds(self.root, home) for home in (user_home(), *HOMES))
+
+    def resolve(self, path: str) -> str:
+        """Where a path that a model wrote leads: relative to the root, and free of links."""
+        if "\0" in path or len(path) > LONGEST_PATH:
+            raise ToolFailed("That is not a path: it is too long or holds a NUL character.")
+        expanded = os.path.expanduser(path) if path.partition("/")[0] == "~" else path
+        real = os.path.realpath(os.path.join(self.root, expanded))
+        if not holds(self.root, real):
+            raise ToolFailed(
+                f"{path} is outside the workspace. Give a path relative to {self.root}."
+            )
+        if holds(self.remit_home, real):
+            raise ToolFailed(f"{path} is Remit's own state, which no tool may touch.")
+        inside = real[len(self.root) :].lstrip("/") or "."
+        # Policy has judged the path as it was written.
+        if inside != path and is_credential(inside) and not is_credential(path):
+            raise ToolFailed(
+                f"{path} leads to {inside}, which may hold credentials. "
+                "Use that name, so that the user can be asked."
+            )
+        return inside
