@@ -1,0 +1,56 @@
+"""Makes any history one that the strictest provider accepts.
+
+Gaps are filled and nothing is rewritten, so what was encoded before stays valid, for our cache
+and for the provider's.
+"""
+
+import re
+from collections.abc import Iterable
+
+from remit_core.pb import model_pb2 as pb
+
+_NO_REPLY = pb.Message(reply=pb.Reply(text="(no reply)"))
+_CONTINUE = pb.Message(user="Continue.")
+_BLANK = pb.Message(user="(empty message)")
+_OUTCOMES = {
+    pb.OUTCOME_FAILED: "[failed] ",
+    pb.OUTCOME_REFUSED: "[not run] ",
+    pb.OUTCOME_UNKNOWN: "[outcome unknown] ",
+}
+
+
+def kind_of(message: pb.Message) -> str:
+    return message.WhichOneof("kind") or "user"
+
+
+def alternating(messages: Iterable[pb.Message], previous: str) -> list[pb.Message]:
+    """None is blank, the user speaks first, the two sides take turns, and the model is next."""
+    mended = []
+    for message in messages:
+        kind = kind_of(message)
+        if kind == "user":
+            if previous in ("user", "result"):
+                mended.append(_NO_REPLY)
+            mended.append(message if message.user.strip() else _BLANK)
+        elif kind == "reply":
+            if previous in ("", "reply"):
+                mended.append(_CONTINUE)
+            mended.append(
+                message if message.reply.calls or message.reply.text.strip() else _NO_REPLY
+            )
+        else:
+            mended.append(message)
+        previous = kind
+    if previous in ("", "reply"):
+        mended.append(_CONTINUE)
+    return mended
+
+
+def result_text(result: pb.ToolResult) -> str:
+    text = result.text if result.text.strip() else "(no output)"
+    return _OUTCOMES.get(result.outcome, "") + text
+
+
+def call_name(call: pb.ToolCall) -> str:
+    """A call that could not be run keeps whatever name the model made up."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", call.name[:64]) or "unnamed"

@@ -1,0 +1,206 @@
+"""Loopback servers that play a script, and refuse any request that a strict provider would."""
+
+import asyncio
+import json
+import re
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from aiohttp import web
+
+RESET = object()  # In a stream: drop the connection here.
+
+
+@dataclass
+class Plain:
+    """An answer that is not a stream."""
+
+    status: int
+    body: object = ""
+    headers: dict = field(default_factory=dict)
+
+
+class ScriptedServer:
+    """Each answer is a `Plain`, or a list of frames: JSON, raw bytes, an event to await, RESET."""
+
+    kind = chat_path = base_path = ""
+
+    def __init__(self, *answers, models=("m",)):
+        self.answers = list(answers)
+        self.models = models
+        self.requests = []
+        self.headers = []
+        self.peers = set()
+        self.hung_up = asyncio.Event()
+
+    @asynccontextmanager
+    async def running(self):
+        app = web.Application(client_max_size=2**26)
+        app.router.add_post(self.chat_path, self._chat)
+        app.router.add_get("/v1/models", self._models)
+        runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1)
+        await runner.setup()
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        self.origin = f"http://127.0.0.1:{runner.addresses[0][1]}"
+        self.url = self.origin + self.base_path
+        try:
+            yield self
+        finally:
+            await runner.cleanup()
+
+    def toml(self, extra=""):
+        return f'[providers.main]\nkind = "{self.kind}"\nbase_url = "{self.url}"\n{extra}\n'
+
+    async def _models(self, request):
+        self.headers.append(request.headers)
+        if isinstance(self.models, Plain):
+            return _plain(self.models)
+        return web.json_response({"data": [{"id": name} for name in self.models]})
+
+    async def _chat(self, request):
+        body = await request.json()
+        self.requests.append(body)
+        self.headers.append(request.headers)
+        self.peers.add(request.transport.get_extra_info("peername"))
+        try:
+            self.check(body)
+        except AssertionError as error:
+            return _plain(Plain(400, {"error": {"message": f"strict server: {error}"}}))
+        answer = self.answers.pop(0)
+        if isinstance(answer, Plain):
+            return _plain(answer)
+        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        await response.prepare(request)
+        try:
+            for frame in answer:
+                if frame is RESET:
+                    request.transport.close()
+                    return response
+                if isinstance(frame, asyncio.Event):
+                    await frame.wait()
+                else:
+                    await response.write(frame if isinstance(frame, bytes) else self.event(frame))
+        except asyncio.CancelledError:
+            self.hung_up.set()
+            raise
+        await response.write_eof()
+        return response
+
+
+def _plain(answer):
+    if isinstance(answer.body, str):
+        return web.Response(status=answer.status, text=answer.body, headers=answer.headers)
+    return web.json_response(answer.body, status=answer.status, headers=answer.headers)
+
+
+def _check_tool(name, schema):
+    assert re.fullmatch(r"[\w-]{1,64}", name, re.ASCII), "bad tool name"
+    assert schema["type"] == "object", "a schema must be an object"
+    assert not schema.keys() & {"anyOf", "oneOf", "allOf"}, "combiner at a schema's root"
+
+
+class OpenAIServer(ScriptedServer):
+    kind, chat_path, base_path = "openai", "/v1/chat/completions", "/v1"
+    DONE = b"data: [DONE]\n\n"
+
+    @staticmethod
+    def event(frame):
+        return f"data: {json.dumps(frame)}\n\n".encode()
+
+    @staticmethod
+    def delta(finish=None, **delta):
+        return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+
+    @classmethod
+    def says(cls, *texts, calls=()):
+        frames = [cls.delta(role="assistant", content=""), *(cls.delta(content=t) for t in texts)]
+        for index, (name, arguments) in enumerate(calls):
+            text = json.dumps(arguments)
+            parts = [{"id": "call_0", "type": "function", "function": {"name": name}}]
+            parts += [{"function": {"arguments": part}} for part in (text[:3], text[3:])]
+            frames += [cls.delta(tool_calls=[{"index": index, **part}]) for part in parts]
+        usage = {"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 7}}
+        return [*frames, cls.delta("tool_calls" if calls else "stop"), usage, cls.DONE]
+
+    @staticmethod
+    def check(body):
+        assert body.get("tools") != [], "empty tools"
+        for tool in body.get("tools", ()):
+            _check_tool(tool["function"]["name"], tool["function"]["parameters"])
+        messages = body["messages"][body["messages"][0]["role"] == "system" :]
+        roles = "".join(message["role"][0] for message in messages)
+        assert re.fullmatch(r"u(a(u|t+))*", roles), f"roles out of order: {roles}"
+        awaited = []
+        for message in messages:
+            if message["role"] == "tool":
+                assert awaited[:1] == [message["tool_call_id"]], "result without its call"
+                awaited.pop(0)
+            else:
+                assert not awaited, "call without its result"
+            for call in message.get("tool_calls", ()):
+                assert re.fullmatch(r"[A-Za-z0-9]{9}", call["id"]), "bad call id"
+                assert re.fullmatch(r"[\w-]{1,64}", call["function"]["name"], re.ASCII), "bad name"
+                assert isinstance(json.loads(call["function"]["arguments"]), dict), "bad arguments"
+                awaited.append(call["id"])
+            content = message["content"]
+            assert content.strip() if content is not None else awaited, "blank content"
+        assert not awaited, "call without its result"
+
+
+class AnthropicServer(ScriptedServer):
+    kind, chat_path, base_path = "anthropic", "/v1/messages", ""
+
+    @staticmethod
+    def event(frame):
+        return f"event: {frame['type']}\ndata: {json.dumps(frame)}\n\n".encode()
+
+    @staticmethod
+    def says(*texts, calls=(), thinking="", stop=None):
+        blocks = []
+        if thinking:
+            deltas = [
+                {"type": "thinking_delta", "thinking": thinking},
+                {"type": "signature_delta", "signature": "c2lnbmVk"},
+            ]
+            blocks.append(({"type": "thinking", "thinking": "", "signature": ""}, deltas))
+        if texts:
+            deltas = [{"type": "text_delta", "text": text} for text in texts]
+            blocks.append(({"type": "text", "text": ""}, deltas))
+        for name, arguments in calls:
+            text = json.dumps(arguments) if arguments else ""
+            deltas = [{"type": "input_json_delta", "partial_json": p} for p in (text[:3], text[3:])]
+            blocks.append(
+                ({"type": "tool_use", "id": "toolu_0", "name": name, "input": {}}, deltas)
+            )
+
+        usage = {"input_tokens": 3, "cache_read_input_tokens": 8, "output_tokens": 1}
+        message = {"id": "msg_0", "type": "message", "role": "assistant", "model": "m"}
+        message |= {"content": [], "stop_reason": None, "usage": usage}
+        frames = [{"type": "message_start", "message": message}, {"type": "ping"}]
+        for index, (block, deltas) in enumerate(blocks):
+            frames.append({"type": "content_block_start", "index": index, "content_block": block})
+            frames += [{"type": "content_block_delta", "index": index, "delta": d} for d in deltas]
+            frames.append({"type": "content_block_stop", "index": index})
+        ending = {"stop_reason": stop or ("tool_use" if calls else "end_turn")}
+        usage = {"input_tokens": None, "output_tokens": 7}
+        frames.append({"type": "message_delta", "delta": ending, "usage": usage})
+        return [*frames, {"type": "message_stop"}]
+
+    @staticmethod
+    def check(body):
+        assert body["max_tokens"] > 0, "max_tokens is required"
+        assert json.dumps(body).count('"cache_control": {') <= 4, "too many cache marks"
+        for tool in body.get("tools", ()):
+            _check_tool(tool["name"], tool["input_schema"])
+        roles = "".join(message["role"][0] for message in body["messages"])
+        assert re.fullmatch(r"u(au)*", roles), f"roles out of order: {roles}"
+        for before, blocks in pairwise([[], *(m["content"] for m in body["messages"])]):
+            assert blocks, "empty message"
+            calls = [block["id"] for block in before if block["type"] == "tool_use"]
+            results = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
+            assert calls == results, "calls and results do not pair"
+            for block in blocks:
+                assert block.get("text", "x").strip() and block.get("content", "x").strip(), "blank"
+                assert re.fullmatch(r"[\w-]{1,64}", block.get("name", "x"), re.ASCII), "bad name"
+                assert isinstance(block.get("input", {}), dict), "bad input"
