@@ -1,6 +1,6 @@
+import json
 from collections.abc import Iterable
 
-import orjson
 from cachetools import LRUCache
 
 from remit_core.errors import Invalid
@@ -8,24 +8,39 @@ from remit_core.grants import GrantChecker
 from remit_core.home import Home
 from remit_core.pb import tools_pb2 as pb
 from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_OK
+from remit_executor import shell
 from remit_executor.builtin import ORIGIN, Builtin
+from remit_executor.mcp_servers import Servers
 from remit_executor.results import ToolFailed
+from remit_executor.sandbox import Sandbox
 from remit_executor.workspace import Workspace
 
 
 class Executor:
-    def __init__(self, home: Home, grants: GrantChecker, builtins: Iterable[Builtin]) -> None:
+    def __init__(
+        self,
+        home: Home,
+        grants: GrantChecker,
+        files: Iterable[Builtin],
+        sandbox: Sandbox,
+        servers: Servers,
+    ) -> None:
         self._home = home
         self._grants = grants
-        self._builtins = {builtin.tool.name: builtin for builtin in builtins}
+        self._files = {builtin.tool.name: builtin for builtin in files}
+        self._sandbox = sandbox
+        self._servers = servers
         self._workspaces: LRUCache[str, Workspace] = LRUCache(1024)
 
     async def describe(self, request: pb.DescribeRequest) -> pb.DescribeResponse:
         self._workspaces.pop(request.workspace, None)  # Each turn looks at the folder afresh.
         workspace = self._workspace(request.workspace)
+        builtins = [*self._files.values(), await self._shell()]
+        served = await self._servers.describe(workspace)
         return pb.DescribeResponse(
             instance=self._grants.instance,
-            tools=[builtin.tool for builtin in self._builtins.values()],
+            tools=[*(builtin.tool for builtin in builtins), *served.tools],
+            problems=served.problems,
             workspace=workspace.root,
             broad_workspace=workspace.broad,
         )
@@ -33,9 +48,9 @@ class Executor:
     async def preview(self, request: pb.PreviewRequest) -> pb.PreviewResponse:
         call = request.call
         try:
-            if call.origin != ORIGIN or not (preview := self._builtin(call).preview):
+            if call.origin != ORIGIN or not (preview := (await self._builtin(call)).preview):
                 return pb.PreviewResponse()
-            text = await preview(self._workspace(call.workspace), **orjson.loads(call.arguments))
+            text = await preview(self._workspace(call.workspace), **json.loads(call.arguments))
         except ToolFailed as failure:
             raise Invalid(str(failure)) from None
         return pb.PreviewResponse(text=text)
@@ -44,14 +59,20 @@ class Executor:
         call = request.call
         await self._grants.spend(request.grant, call)
         try:
-            workspace = self._workspace(call.workspace)
-            text = await self._builtin(call).run(workspace, **orjson.loads(call.arguments))
+            workspace, arguments = self._workspace(call.workspace), json.loads(call.arguments)
+            if call.origin != ORIGIN:
+                return await self._servers.call(workspace, call.origin, call.tool, arguments)
+            text = await (await self._builtin(call)).run(workspace, **arguments)
         except (ToolFailed, Invalid) as failure:
             return pb.InvokeResponse(outcome=OUTCOME_FAILED, text=str(failure))
         return pb.InvokeResponse(outcome=OUTCOME_OK, text=text)
 
-    def _builtin(self, call: pb.Call) -> Builtin:
-        if (builtin := self._builtins.get(call.tool)) is None:
+    async def _shell(self) -> Builtin:
+        return shell.tool(await self._sandbox.mechanism())
+
+    async def _builtin(self, call: pb.Call) -> Builtin:
+        builtin = self._files.get(call.tool) or await self._shell()
+        if builtin.tool.name != call.tool:
             raise ToolFailed(f"There is no built-in tool {call.tool}.")
         return builtin
 

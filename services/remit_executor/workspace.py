@@ -1,8 +1,8 @@
-"""The folder that tools work in. Paths here are strings, as pathlib would double a read's cost."""
-# ruff: noqa: PTH
+"""The folder that tools work in."""
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from remit_core.credentials import is_credential
 from remit_core.errors import Invalid
@@ -19,7 +19,7 @@ def holds(folder: str, path: str) -> bool:
 
 
 def user_home() -> str:
-    return os.path.realpath(os.path.expanduser("~"))
+    return os.path.realpath(Path.home())
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class Workspace:
 
     @classmethod
     def at(cls, folder: str, home: Home) -> "Workspace":
-        if not os.path.isabs(folder):
+        if not folder.startswith("/"):
             raise Invalid(f'The workspace must be an absolute path, and "{folder}" is not.')
-        if not os.path.isdir(folder):
-            fault = "is not a folder" if os.path.exists(folder) else "does not exist"
+        if not Path(folder).is_dir():
+            fault = "is not a folder" if Path(folder).exists() else "does not exist"
             raise Invalid(f"The workspace {folder} {fault}. Choose another with --workspace.")
         workspace = cls(os.path.realpath(folder), os.path.realpath(home.path))
         if holds(workspace.remit_home, workspace.root):
@@ -44,15 +44,15 @@ class Workspace:
 
     @property
     def broad(self) -> bool:
-        is_a_home = os.path.dirname(self.root) in HOMES
+        is_a_home = str(Path(self.root).parent) in HOMES
         return is_a_home or any(holds(self.root, home) for home in (user_home(), *HOMES))
 
     def resolve(self, path: str) -> str:
         """Where a path that a model wrote leads: relative to the root, and free of links."""
         if "\0" in path or len(path) > LONGEST_PATH:
             raise ToolFailed("That is not a path: it is too long or holds a NUL character.")
-        expanded = os.path.expanduser(path) if path.partition("/")[0] == "~" else path
-        real = os.path.realpath(os.path.join(self.root, expanded))
+        expanded = user_home() + path[1:] if path.partition("/")[0] == "~" else path
+        real = os.path.realpath(expanded if expanded[:1] == "/" else f"{self.root}/{expanded}")
         if not holds(self.root, real):
             raise ToolFailed(
                 f"{path} is outside the workspace. Give a path relative to {self.root}."

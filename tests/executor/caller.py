@@ -1,9 +1,14 @@
+import asyncio
 import json
+
+import pytest
 
 from remit_core import contracts, grants
 from remit_core.pb import tools_pb2 as pb
 from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_OK
 from remit_core.pb.vault_pb2 import MintGrantsRequest
+
+confined = pytest.mark.parametrize("mechanism", ["bubblewrap", "landlock"], indirect=True)
 
 
 class Caller:
@@ -54,3 +59,9 @@ class Caller:
             arguments=json.dumps(arguments),
             workspace=str(self.workspace),
         )
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)

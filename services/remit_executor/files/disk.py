@@ -53,7 +53,7 @@ class Entry:
             draft = f".remit-{secrets.token_hex(6)}"
             mode = 0o600 if before else 0o666
             try:
-                with open(os.open(draft, _NEW, mode, dir_fd=folder), "wb") as file:
+                with os.fdopen(os.open(draft, _NEW, mode, dir_fd=folder), "wb") as file:
                     file.write(data)
                     file.flush()
                     if before:
