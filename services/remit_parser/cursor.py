@@ -1,0 +1,126 @@
+"""Reads text that arrives in chunks as if it were all there.
+
+A reader is a generator that yields when it needs more text. It never sees where a chunk ends, so
+no reader's result can depend on that.
+"""
+
+import re
+from collections.abc import Callable, Generator
+from typing import TypeAlias, TypeVar
+
+T = TypeVar("T")
+Reading: TypeAlias = Generator[None, None, T]
+Sink: TypeAlias = Callable[[str], object]
+
+_LOOK_BEHIND = 40
+_SPACES = re.compile(r"\s*")
+
+
+class Marks:
+    """Literal strings to look for."""
+
+    def __init__(self, *marks: str) -> None:
+        self.longest = max(map(len, marks))
+        self.whole = re.compile("|".join(map(re.escape, sorted(marks, key=len, reverse=True))))
+        self.initial = re.compile("|".join({re.escape(mark[0]) for mark in marks}))
+        self.beginnings = {mark[:length] for mark in marks for length in range(len(mark))}
+
+
+class Cursor:
+    def __init__(self) -> None:
+        self._past: list[str] = []  # Set aside, so that a new chunk copies little.
+        self._offset = 0  # The length of the past.
+        self._text = ""
+        self._at = 0
+        self._ended = False
+
+    def feed(self, chunk: str) -> None:
+        if self._at > 4 * _LOOK_BEHIND:
+            done = self._at - _LOOK_BEHIND
+            self._past.append(self._text[:done])
+            self._text = self._text[done:]
+            self._offset += done
+            self._at = _LOOK_BEHIND
+        self._text += chunk
+
+    def end(self) -> None:
+        """From now on no reader waits."""
+        self._ended = True
+
+    @property
+    def position(self) -> int:
+        return self._offset + self._at
+
+    def rewind(self, position: int) -> None:
+        pieces = [self._text]
+        while self._past and self._offset > position - _LOOK_BEHIND:
+            pieces.append(self._past.pop())
+            self._offset -= len(pieces[-1])
+        self._text = "".join(reversed(pieces))
+        self._at = position - self._offset
+
+    def line_before(self, mark: str) -> str:
+        """The last few characters of the line, up to the mark that was just read."""
+        recent = self._text[max(0, self._at - _LOOK_BEHIND) : self._at]
+        return recent[: -len(mark)].rpartition("\n")[2]
+
+    def until(self, marks: Marks, sink: Sink) -> Reading[str]:
+        """Reads past the next mark and returns it, or "" at the end.
+
+        What comes before goes to the sink as soon as it cannot be the beginning of a mark.
+        """
+        while True:
+            found = marks.initial.search(self._text, self._at)
+            stop = found.start() if found else len(self._text)
+            if stop > self._at:
+                sink(self._text[self._at : stop])
+                self._at = stop
+            if found:
+                if mark := (yield from self.take(marks)):
+                    return mark
+                sink(self._text[self._at])
+                self._at += 1
+            elif self._ended:
+                return ""
+            else:
+                yield
+
+    def sees(self, marks: Marks) -> Reading[str]:
+        """The mark that comes next, if one does, without reading it."""
+        while self._ahead(marks.longest) in marks.beginnings and not self._ended:
+            yield
+        found = marks.whole.match(self._text, self._at)
+        return found[0] if found else ""
+
+    def take(self, marks: Marks) -> Reading[str]:
+        mark = yield from self.sees(marks)
+        self._at += len(mark)
+        return mark
+
+    def peek(self, length: int = 1) -> Reading[str]:
+        while len(self._ahead(length)) < length and not self._ended:
+            yield
+        return self._ahead(length)
+
+    def run(self, characters: re.Pattern[str], sink: Sink) -> Reading[int]:
+        """Reads as far as a pattern such as `x*` goes, and returns how far that was."""
+        start = self.position
+        while (yield from self.peek()):
+            found = characters.match(self._text, self._at)
+            if not found or not found[0]:
+                break
+            sink(found[0])
+            self._at = found.end()
+        return self.position - start
+
+    def spaces(self) -> Reading[str]:
+        pieces: list[str] = []
+        yield from self.run(_SPACES, pieces.append)
+        return "".join(pieces)
+
+    def _ahead(self, length: int) -> str:
+        return self._text[self._at : self._at + length]
+
+
+def discard(text: str) -> None:
+    """The sink for text that nobody needs."""
