@@ -11,6 +11,7 @@ from remit_core.pb import (
     gateway_pb2,
     parser_pb2,
     policy_pb2,
+    presence_pb2,
     recorder_pb2,
     router_pb2,
     secrets_pb2,
@@ -55,6 +56,9 @@ class Gateway(Protocol):
         self, request: gateway_pb2.ResumeRequest, /
     ) -> AsyncGenerator[gateway_pb2.ResumeResponse]: ...
     async def abort(self, request: gateway_pb2.AbortRequest, /) -> gateway_pb2.AbortResponse: ...
+    async def diagnose(
+        self, request: gateway_pb2.DiagnoseRequest, /
+    ) -> gateway_pb2.DiagnoseResponse: ...
 
 
 @contract(parser_pb2.DESCRIPTOR)
@@ -71,6 +75,11 @@ class Policy(Protocol):
     async def withdraw(
         self, request: policy_pb2.WithdrawRequest, /
     ) -> policy_pb2.WithdrawResponse: ...
+
+
+@contract(presence_pb2.DESCRIPTOR)
+class Presence(Protocol):
+    async def ping(self, request: presence_pb2.PingRequest, /) -> presence_pb2.PingResponse: ...
 
 
 @contract(recorder_pb2.DESCRIPTOR)

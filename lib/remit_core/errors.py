@@ -23,6 +23,10 @@ class Invalid(RemitError):
 class NotFound(RemitError):
     code = 5
 
+    @classmethod
+    def conversation(cls, name: str) -> "NotFound":
+        return cls(f'There is no conversation "{name}". `remit log` lists them.')
+
 
 class Denied(RemitError):
     code = 7

@@ -1,14 +1,9 @@
 """Contracts over gRPC, behind a bearer token: the public API, and streams inside a cluster."""
 
 import hmac
-import os
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 from typing import Any, TypeVar
-
-# gRPC reads these as it is imported. Its fork handlers break subprocesses.
-os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 import grpc
 from google.protobuf.message import Message
@@ -21,6 +16,7 @@ T = TypeVar("T")
 Context = grpc.aio.ServicerContext[Any, Any]
 
 MAX_MESSAGE_BYTES = 64 * 2**20
+DRAIN_SECONDS = 24 * 3600
 # Tells Remit's own errors, which are fit to show, from the transport's.
 OURS = ("remit-error", "1")
 STATUS = {status.value[0]: status for status in grpc.StatusCode}
@@ -43,6 +39,7 @@ class Server(grpc.GenericRpcHandler):
     def __init__(self, token: str) -> None:
         self._authorization = f"Bearer {token}".encode()
         self._handlers: dict[str, Any] = {}
+        self.services: set[str] = set()
         self.grpc = grpc.aio.server(handlers=[self], options=OPTIONS)
 
     def add(self, method: Method, handle: Handler) -> None:
@@ -59,6 +56,7 @@ class Server(grpc.GenericRpcHandler):
             except RemitError as error:
                 await context.abort(STATUS[error.code], str(error), (OURS,))
 
+        self.services.add(method.service)
         wrap = getattr(grpc, f"{_shape(method)}_rpc_method_handler")
         self._handlers[f"/{method.path}"] = wrap(
             serve, method.request.FromString, method.response.SerializeToString
@@ -75,6 +73,10 @@ class Server(grpc.GenericRpcHandler):
             raise Failed.to_listen(address, setting) from None
         await self.grpc.start()
         return f"{address.rpartition(':')[0]}:{port}"
+
+    async def drain(self) -> None:
+        """Takes no more calls, and waits for those in progress."""
+        await self.grpc.stop(DRAIN_SECONDS)
 
     async def aclose(self) -> None:
         await self.grpc.stop(0)

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 from cachetools import LRUCache
 
 from remit_core.errors import Conflict
-from remit_core.journal import Journal, Stream, first_head
+from remit_core.journal import Journal, Stream, first_head, key_of
 from remit_core.pb.events_pb2 import Entry, Event
 
 
@@ -14,7 +14,7 @@ class Inbox:
     def __init__(self, journal: Journal, conversation: str) -> None:
         self.events: list[Event] = []
         self._journal = journal
-        self._stream = Stream(journal, first_head(f"inbox.{conversation}", conversation))
+        self._stream = Stream(journal, first_head(f"inbox.{conversation}", key_of(conversation)))
         self._lock = asyncio.Lock()
 
     async def refresh(self) -> None:

@@ -29,6 +29,10 @@ _TRUST = {
 }
 
 
+def key_of(conversation: str) -> str:
+    return CONVERSATION + conversation
+
+
 def first_head(stream: str, key_id: str) -> Head:
     return Head(stream=stream, key_id=key_id, hash=sha256(stream.encode()).digest())
 
@@ -45,6 +49,10 @@ def head_after(item: Item, record: Record) -> Head:
     )
 
 
+def last_head(item: Item) -> Head:
+    return head_after(item, Commit.FromString(item.data).records[-1])
+
+
 class Journal:
     def __init__(self, ports: Ports) -> None:
         self.log = ports.log
@@ -54,7 +62,7 @@ class Journal:
         self._ciphers: LRUCache[str, Cipher] = LRUCache(4096)
 
     def conversation(self, conversation: str) -> "Stream":
-        return Stream(self, first_head(CONVERSATION + conversation, conversation))
+        return Stream(self, first_head(CONVERSATION + conversation, key_of(conversation)))
 
     async def cipher(self, key_id: str, *, create: bool = False) -> Cipher:
         if (cipher := self._ciphers.get(key_id)) is None:

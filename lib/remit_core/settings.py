@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
+from remit_core.errors import NotFound
 from remit_core.home import Home
 from remit_core.presets import PRESETS
 
@@ -129,3 +130,11 @@ class File(Section):
 
 class Settings(File):
     home: Home
+
+    def agent(self, name: str) -> Agent:
+        if name not in self.agents:
+            raise NotFound(
+                f'There is no agent "{name}". Add [agents.{name}] to remit.toml, '
+                f"or use one of {', '.join(self.agents)}."
+            )
+        return self.agents[name]

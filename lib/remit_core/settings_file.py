@@ -15,15 +15,19 @@ from remit_core.settings import File, Section, Settings
 def load(home: Home) -> Settings:
     file = home.settings_file
     try:
-        values = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+        return parse(file.read_text("utf-8-sig") if file.exists() else "", home)
     except UnicodeDecodeError:
         raise Invalid(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise Invalid(f"{file} is not valid TOML: {error}. Correct that line.") from None
     except OSError as error:
         raise Invalid(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def parse(text: str, home: Home) -> Settings:
+    file = home.settings_file
     try:
-        parsed = File.model_validate(values)
+        parsed = File.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise Invalid(f"{file} is not valid TOML: {error}. Correct that line.") from None
     except ValidationError as error:
         # A misspelt key also shows as a missing one, and the misspelling is the cause.
         problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")

@@ -58,6 +58,9 @@ class StreamLease:
         with suppress(nats.errors.Error):  # Then it runs out by itself.
             await self._job.nak(delay)
 
+    async def abandon(self) -> None:
+        self._renewing.cancel()
+
     async def _renew(self) -> None:
         while True:
             await asyncio.sleep(LEASE_SECONDS / 4)

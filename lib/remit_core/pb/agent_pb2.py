@@ -27,7 +27,7 @@ from remit_core.pb import events_pb2 as remit_dot_events_dot_v1_dot_events__pb2
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aremit/agent/v1/agent.proto\x12\x0eremit.agent.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"\x87\x01\n\x0bSendRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x33\n\x05start\x18\x02 \x01(\x0b\x32$.remit.events.v1.ConversationStarted\x12-\n\x07message\x18\x03 \x01(\x0b\x32\x1c.remit.events.v1.UserMessage\"6\n\x0cSendResponse\x12&\n\x06ticket\x18\x01 \x01(\x0b\x32\x16.remit.agent.v1.Ticket\"%\n\rResumeRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"8\n\x0eResumeResponse\x12&\n\x06ticket\x18\x01 \x01(\x0b\x32\x16.remit.agent.v1.Ticket\"$\n\x0c\x41\x62ortRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"\x0f\n\rAbortResponse\"a\n\x06Ticket\x12\x12\n\nmessage_id\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x04\x12\r\n\x05known\x18\x03 \x01(\x04\x12\x0f\n\x07settled\x18\x04 \x01(\x08\x12\x14\n\x0cinbox_length\x18\x05 \x01(\x04\"\xc0\x01\n\x04Live\x12\x12\n\nmessage_id\x18\x01 \x01(\t\x12&\n\x05\x64\x65lta\x18\x02 \x01(\x0b\x32\x15.remit.model.v1.DeltaH\x00\x12(\n\x06notice\x18\x03 \x01(\x0b\x32\x16.remit.model.v1.NoticeH\x00\x12(\n\x07\x66\x61ilure\x18\x04 \x01(\x0b\x32\x15.remit.bus.v1.FailureH\x00\x12\x10\n\x08sequence\x18\x05 \x01(\x04\x12\x0e\n\x06offset\x18\x06 \x01(\x04\x42\x06\n\x04kind2\xe0\x01\n\x0c\x41gentService\x12\x41\n\x04Send\x12\x1b.remit.agent.v1.SendRequest\x1a\x1c.remit.agent.v1.SendResponse\x12G\n\x06Resume\x12\x1d.remit.agent.v1.ResumeRequest\x1a\x1e.remit.agent.v1.ResumeResponse\x12\x44\n\x05\x41\x62ort\x12\x1c.remit.agent.v1.AbortRequest\x1a\x1d.remit.agent.v1.AbortResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aremit/agent/v1/agent.proto\x12\x0eremit.agent.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"\x87\x01\n\x0bSendRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x33\n\x05start\x18\x02 \x01(\x0b\x32$.remit.events.v1.ConversationStarted\x12-\n\x07message\x18\x03 \x01(\x0b\x32\x1c.remit.events.v1.UserMessage\"6\n\x0cSendResponse\x12&\n\x06ticket\x18\x01 \x01(\x0b\x32\x16.remit.agent.v1.Ticket\"9\n\rResumeRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x12\n\nmessage_id\x18\x02 \x01(\t\"8\n\x0eResumeResponse\x12&\n\x06ticket\x18\x01 \x01(\x0b\x32\x16.remit.agent.v1.Ticket\"$\n\x0c\x41\x62ortRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"#\n\rAbortResponse\x12\x12\n\nmessage_id\x18\x01 \x01(\t\"a\n\x06Ticket\x12\x12\n\nmessage_id\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x04\x12\r\n\x05known\x18\x03 \x01(\x04\x12\x0f\n\x07settled\x18\x04 \x01(\x08\x12\x14\n\x0cinbox_length\x18\x05 \x01(\x04\"\xc0\x01\n\x04Live\x12\x12\n\nmessage_id\x18\x01 \x01(\t\x12&\n\x05\x64\x65lta\x18\x02 \x01(\x0b\x32\x15.remit.model.v1.DeltaH\x00\x12(\n\x06notice\x18\x03 \x01(\x0b\x32\x16.remit.model.v1.NoticeH\x00\x12(\n\x07\x66\x61ilure\x18\x04 \x01(\x0b\x32\x15.remit.bus.v1.FailureH\x00\x12\x10\n\x08sequence\x18\x05 \x01(\x04\x12\x0e\n\x06offset\x18\x06 \x01(\x04\x42\x06\n\x04kind2\xe0\x01\n\x0c\x41gentService\x12\x41\n\x04Send\x12\x1b.remit.agent.v1.SendRequest\x1a\x1c.remit.agent.v1.SendResponse\x12G\n\x06Resume\x12\x1d.remit.agent.v1.ResumeRequest\x1a\x1e.remit.agent.v1.ResumeResponse\x12\x44\n\x05\x41\x62ort\x12\x1c.remit.agent.v1.AbortRequest\x1a\x1d.remit.agent.v1.AbortResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,17 +39,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SENDRESPONSE']._serialized_start=266
   _globals['_SENDRESPONSE']._serialized_end=320
   _globals['_RESUMEREQUEST']._serialized_start=322
-  _globals['_RESUMEREQUEST']._serialized_end=359
-  _globals['_RESUMERESPONSE']._serialized_start=361
-  _globals['_RESUMERESPONSE']._serialized_end=417
-  _globals['_ABORTREQUEST']._serialized_start=419
-  _globals['_ABORTREQUEST']._serialized_end=455
-  _globals['_ABORTRESPONSE']._serialized_start=457
-  _globals['_ABORTRESPONSE']._serialized_end=472
-  _globals['_TICKET']._serialized_start=474
-  _globals['_TICKET']._serialized_end=571
-  _globals['_LIVE']._serialized_start=574
-  _globals['_LIVE']._serialized_end=766
-  _globals['_AGENTSERVICE']._serialized_start=769
-  _globals['_AGENTSERVICE']._serialized_end=993
+  _globals['_RESUMEREQUEST']._serialized_end=379
+  _globals['_RESUMERESPONSE']._serialized_start=381
+  _globals['_RESUMERESPONSE']._serialized_end=437
+  _globals['_ABORTREQUEST']._serialized_start=439
+  _globals['_ABORTREQUEST']._serialized_end=475
+  _globals['_ABORTRESPONSE']._serialized_start=477
+  _globals['_ABORTRESPONSE']._serialized_end=512
+  _globals['_TICKET']._serialized_start=514
+  _globals['_TICKET']._serialized_end=611
+  _globals['_LIVE']._serialized_start=614
+  _globals['_LIVE']._serialized_end=806
+  _globals['_AGENTSERVICE']._serialized_start=809
+  _globals['_AGENTSERVICE']._serialized_end=1033
 # @@protoc_insertion_point(module_scope)

@@ -25,10 +25,12 @@ class SendResponse(_message.Message):
     def __init__(self, ticket: _Optional[_Union[Ticket, _Mapping]] = ...) -> None: ...
 
 class ResumeRequest(_message.Message):
-    __slots__ = ("conversation",)
+    __slots__ = ("conversation", "message_id")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
     conversation: str
-    def __init__(self, conversation: _Optional[str] = ...) -> None: ...
+    message_id: str
+    def __init__(self, conversation: _Optional[str] = ..., message_id: _Optional[str] = ...) -> None: ...
 
 class ResumeResponse(_message.Message):
     __slots__ = ("ticket",)
@@ -43,8 +45,10 @@ class AbortRequest(_message.Message):
     def __init__(self, conversation: _Optional[str] = ...) -> None: ...
 
 class AbortResponse(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("message_id",)
+    MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    message_id: str
+    def __init__(self, message_id: _Optional[str] = ...) -> None: ...
 
 class Ticket(_message.Message):
     __slots__ = ("message_id", "start", "known", "settled", "inbox_length")

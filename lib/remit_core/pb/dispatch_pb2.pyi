@@ -25,6 +25,13 @@ class ListToolsResponse(_message.Message):
 
 class RunCallsRequest(_message.Message):
     __slots__ = ("conversation", "workspace", "head", "preamble", "calls", "started", "asked")
+    class AskedEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     HEAD_FIELD_NUMBER: _ClassVar[int]
@@ -38,8 +45,8 @@ class RunCallsRequest(_message.Message):
     preamble: _containers.RepeatedCompositeFieldContainer[_events_pb2.Event]
     calls: _containers.RepeatedCompositeFieldContainer[_model_pb2.ToolCall]
     started: _containers.RepeatedScalarFieldContainer[str]
-    asked: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, conversation: _Optional[str] = ..., workspace: _Optional[str] = ..., head: _Optional[_Union[_records_pb2.Head, _Mapping]] = ..., preamble: _Optional[_Iterable[_Union[_events_pb2.Event, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[_model_pb2.ToolCall, _Mapping]]] = ..., started: _Optional[_Iterable[str]] = ..., asked: _Optional[_Iterable[str]] = ...) -> None: ...
+    asked: _containers.ScalarMap[str, str]
+    def __init__(self, conversation: _Optional[str] = ..., workspace: _Optional[str] = ..., head: _Optional[_Union[_records_pb2.Head, _Mapping]] = ..., preamble: _Optional[_Iterable[_Union[_events_pb2.Event, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[_model_pb2.ToolCall, _Mapping]]] = ..., started: _Optional[_Iterable[str]] = ..., asked: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class RunCallsResponse(_message.Message):
     __slots__ = ("head", "events")

@@ -29,12 +29,16 @@ class RunResponse(_message.Message):
     def __init__(self, update: _Optional[_Union[Update, _Mapping]] = ...) -> None: ...
 
 class ResumeRequest(_message.Message):
-    __slots__ = ("conversation", "result_only")
+    __slots__ = ("conversation", "result_only", "message_id", "after")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     RESULT_ONLY_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
     conversation: str
     result_only: bool
-    def __init__(self, conversation: _Optional[str] = ..., result_only: _Optional[bool] = ...) -> None: ...
+    message_id: str
+    after: int
+    def __init__(self, conversation: _Optional[str] = ..., result_only: _Optional[bool] = ..., message_id: _Optional[str] = ..., after: _Optional[int] = ...) -> None: ...
 
 class ResumeResponse(_message.Message):
     __slots__ = ("update",)
@@ -49,22 +53,56 @@ class AbortRequest(_message.Message):
     def __init__(self, conversation: _Optional[str] = ...) -> None: ...
 
 class AbortResponse(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("message_id",)
+    MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    message_id: str
+    def __init__(self, message_id: _Optional[str] = ...) -> None: ...
+
+class DiagnoseRequest(_message.Message):
+    __slots__ = ("workspace",)
+    WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    workspace: str
+    def __init__(self, workspace: _Optional[str] = ...) -> None: ...
+
+class DiagnoseResponse(_message.Message):
+    __slots__ = ("findings",)
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    def __init__(self, findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
+
+class Finding(_message.Message):
+    __slots__ = ("subject", "ok", "detail")
+    SUBJECT_FIELD_NUMBER: _ClassVar[int]
+    OK_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    subject: str
+    ok: bool
+    detail: str
+    def __init__(self, subject: _Optional[str] = ..., ok: _Optional[bool] = ..., detail: _Optional[str] = ...) -> None: ...
 
 class Update(_message.Message):
-    __slots__ = ("accepted", "delta", "notice", "event", "result")
+    __slots__ = ("accepted", "delta", "notice", "event", "result", "sequence")
     ACCEPTED_FIELD_NUMBER: _ClassVar[int]
     DELTA_FIELD_NUMBER: _ClassVar[int]
     NOTICE_FIELD_NUMBER: _ClassVar[int]
     EVENT_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
-    accepted: str
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    accepted: Accepted
     delta: _model_pb2.Delta
     notice: _model_pb2.Notice
     event: _events_pb2.Event
     result: TurnResult
-    def __init__(self, accepted: _Optional[str] = ..., delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., event: _Optional[_Union[_events_pb2.Event, _Mapping]] = ..., result: _Optional[_Union[TurnResult, _Mapping]] = ...) -> None: ...
+    sequence: int
+    def __init__(self, accepted: _Optional[_Union[Accepted, _Mapping]] = ..., delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., event: _Optional[_Union[_events_pb2.Event, _Mapping]] = ..., result: _Optional[_Union[TurnResult, _Mapping]] = ..., sequence: _Optional[int] = ...) -> None: ...
+
+class Accepted(_message.Message):
+    __slots__ = ("conversation", "message_id")
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    message_id: str
+    def __init__(self, conversation: _Optional[str] = ..., message_id: _Optional[str] = ...) -> None: ...
 
 class TurnResult(_message.Message):
     __slots__ = ("conversation", "status", "text", "finish", "error", "approvals", "usage", "unknown_outcomes")

@@ -21,26 +21,26 @@ VERDICT_ASK: Verdict
 VERDICT_DENY: Verdict
 
 class JudgeRequest(_message.Message):
-    __slots__ = ("conversation", "workspace", "broad_workspace", "cases")
+    __slots__ = ("conversation", "broad_workspace", "cases")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
-    WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     BROAD_WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     CASES_FIELD_NUMBER: _ClassVar[int]
     conversation: str
-    workspace: str
     broad_workspace: bool
     cases: _containers.RepeatedCompositeFieldContainer[Case]
-    def __init__(self, conversation: _Optional[str] = ..., workspace: _Optional[str] = ..., broad_workspace: _Optional[bool] = ..., cases: _Optional[_Iterable[_Union[Case, _Mapping]]] = ...) -> None: ...
+    def __init__(self, conversation: _Optional[str] = ..., broad_workspace: _Optional[bool] = ..., cases: _Optional[_Iterable[_Union[Case, _Mapping]]] = ...) -> None: ...
 
 class Case(_message.Message):
-    __slots__ = ("call_id", "tool", "arguments")
+    __slots__ = ("call_id", "tool", "arguments", "known_as")
     CALL_ID_FIELD_NUMBER: _ClassVar[int]
     TOOL_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
+    KNOWN_AS_FIELD_NUMBER: _ClassVar[int]
     call_id: str
     tool: _model_pb2.Tool
     arguments: str
-    def __init__(self, call_id: _Optional[str] = ..., tool: _Optional[_Union[_model_pb2.Tool, _Mapping]] = ..., arguments: _Optional[str] = ...) -> None: ...
+    known_as: str
+    def __init__(self, call_id: _Optional[str] = ..., tool: _Optional[_Union[_model_pb2.Tool, _Mapping]] = ..., arguments: _Optional[str] = ..., known_as: _Optional[str] = ...) -> None: ...
 
 class JudgeResponse(_message.Message):
     __slots__ = ("rulings",)

@@ -1,0 +1,34 @@
+"""The `remit` command. Each command imports what it needs as it runs, so that help is instant."""
+
+import typer
+
+from remit.cli import approvals, records, secrets, serve, setup, turns
+from remit.cli.common import group
+
+app = group("A self-hosted agent runtime that you can leave alone.")
+for command in (turns.run, turns.resume, turns.chat, turns.abort, serve.serve):
+    app.command()(command)
+for command in (setup.init, setup.doctor, records.log):
+    app.command()(command)
+app.add_typer(records.audit, name="audit")
+app.add_typer(approvals.app, name="approvals")
+app.add_typer(secrets.app, name="secrets")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"remit {version('remit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(False, "--version", callback=_print_version, help="Print it."),
+) -> None:
+    pass
+
+
+def main() -> None:
+    app(prog_name="remit")

@@ -1,0 +1,82 @@
+"""The commands that read the log."""
+
+from typing import Annotated
+
+import typer
+
+from remit.cli.common import Json, Status, command, group, load_settings
+
+audit = group("Show every tool call: what was asked for, what allowed it, and how it ended.")
+
+
+@command
+async def log(
+    conversation: Annotated[
+        str, typer.Argument(help="Leave out to list them.", metavar="[ID]", show_default=False)
+    ] = "",
+    json: Json = False,
+) -> None:
+    """List the conversations, or show one's events."""
+    from remit.connection import connect
+    from remit.terminal import output, rows
+    from remit_core.pb.recorder_pb2 import ListConversationsRequest, ReadLogRequest
+
+    async with connect(load_settings(), turns=False) as api:
+        if conversation:
+            entries = api.recorder.read_log(ReadLogRequest(conversation=conversation))
+            found = [rows.of_entry(response.entry) async for response in entries]
+            columns = ["sequence", "time", "kind", "summary"]
+        else:
+            listed = api.recorder.list_conversations(ListConversationsRequest())
+            found = [rows.of_conversation(response) async for response in listed]
+            columns = ["conversation", "time", "status", "title"]
+    output.print_rows(found, columns, as_json=json)
+
+
+@audit.callback(invoke_without_command=True, no_args_is_help=False)
+def _calls_unless_verifying(
+    context: typer.Context,
+    conversation: Annotated[
+        str, typer.Option("--conversation", "-c", help="Only this one's.", metavar="ID")
+    ] = "",
+    json: Json = False,
+) -> None:
+    if context.invoked_subcommand is None:
+        _calls(conversation=conversation, json=json)
+
+
+@command
+async def _calls(conversation: str, json: bool) -> None:
+    from remit.connection import connect
+    from remit.terminal import output, rows
+    from remit_core.pb.recorder_pb2 import ListCallsRequest
+
+    async with connect(load_settings(), turns=False) as api:
+        calls = api.recorder.list_calls(ListCallsRequest(conversation=conversation))
+        found = [rows.of_call(call) async for call in calls]
+    columns = ["time", "conversation", "tool", "outcome", "allowed_by", "arguments"]
+    output.print_rows(found, columns, as_json=json)
+
+
+@audit.command()
+@command
+async def verify(json: Json = False) -> Status:
+    """Check that nothing in the log was changed or removed."""
+    from remit.connection import connect
+    from remit.terminal.output import print_json, printable
+    from remit_core.pb.recorder_pb2 import VerifyRequest
+
+    async with connect(load_settings(), turns=False) as api:
+        report = await api.recorder.verify(VerifyRequest())
+    counts = {"streams": report.streams, "events": report.events, "unsigned": report.unsigned}
+    if json:
+        print_json({"ok": not report.faults, **counts, "faults": list(report.faults)})
+    elif report.faults:
+        print(printable("\n".join(report.faults)))
+    else:
+        print(
+            "Intact: {events} events in {streams} streams, {unsigned} not yet sealed.".format(
+                **counts
+            )
+        )
+    return Status.FAILED if report.faults else Status.DONE

@@ -1,0 +1,164 @@
+"""Remit from Python."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from contextlib import AsyncExitStack, aclosing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from remit import connection
+from remit.connection import Api
+from remit_core import settings_file
+from remit_core.errors import Invalid, Unavailable
+from remit_core.home import Home
+from remit_core.ids import check_id, new_id
+from remit_core.pb import gateway_pb2 as pb
+from remit_core.pb.approvals_pb2 import AnswerApprovalRequest, ListApprovalsRequest
+from remit_core.pb.events_pb2 import Approval, ConversationStarted
+from remit_core.pb.gateway_pb2 import TurnResult, Update
+from remit_core.settings import Settings
+
+T = TypeVar("T")
+Responses = AsyncGenerator[Any]  # Of RunResponse or of ResumeResponse.
+
+# Seconds to wait before each new attempt, when the process that was serving has gone.
+RETRY_DELAYS = (0.05, 0.2, 0.5, 1.0)
+
+
+class Remit:
+    """Talks to the running Remit. If there is none, runs one until the block ends.
+
+    async with Remit() as remit:
+        result = await remit.run("What does notes.txt say?")
+    """
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or settings_file.load(Home.locate())
+        self._stack = AsyncExitStack()
+        self._reconnecting = asyncio.Lock()
+
+    async def __aenter__(self) -> Self:
+        self.api = await self._stack.enter_async_context(connection.connect(self.settings))
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._stack.__aexit__(*exception)  # type: ignore[arg-type]
+
+    def run(
+        self,
+        text: str,
+        *,
+        conversation: str = "",
+        agent: str = "default",
+        workspace: Path | str | None = None,
+    ) -> "Turn":
+        """Sends the message once the turn is awaited or iterated."""
+        if text.encode(errors="replace").decode() != text:
+            raise Invalid("The message is not UTF-8 text.")
+        start = ConversationStarted(agent=agent, workspace=str(self.workspace(workspace)))
+        turn = Turn(self, conversation or new_id(), new_id())
+        turn.unsent = pb.RunRequest(
+            text=text, conversation=turn.conversation, message_id=turn.message_id, start=start
+        )
+        return turn
+
+    def resume(self, conversation: str) -> "Turn":
+        """The conversation's latest turn. If that has failed, it is tried again."""
+        return Turn(self, conversation)
+
+    async def abort(self, conversation: str) -> TurnResult:
+        """Returns once the latest turn has stopped. One that had ended stays as it was."""
+        request = pb.AbortRequest(conversation=conversation)
+        aborted = await self.call(lambda api: api.gateway.abort(request))
+        return await Turn(self, conversation, aborted.message_id)
+
+    async def approvals(self) -> list[Approval]:
+        listed = await self.call(lambda api: api.approvals.list_approvals(ListApprovalsRequest()))
+        return list(listed.approvals)
+
+    async def answer(
+        self, approval: str, *, approve: bool, whole_conversation: bool = False, comment: str = ""
+    ) -> None:
+        """Await or iterate the turn again to see it go on."""
+        request = AnswerApprovalRequest(
+            id=approval, approve=approve, whole_conversation=whole_conversation, comment=comment
+        )
+        await self.call(lambda api: api.approvals.answer_approval(request))
+
+    def workspace(self, given: Path | str | None = None) -> Path:
+        folder = Path(given or self.settings.workspace or ".").expanduser().resolve()
+        # A cluster's executors have their own files.
+        if not (self.settings.bus or folder.is_dir()):
+            raise Invalid(f"The workspace {folder} is not a folder. Make it, or name another.")
+        return folder
+
+    async def call(self, operation: Callable[[Api], Awaitable[T]]) -> T:
+        """For an operation that is safe to repeat. It outlives the process that serves it."""
+        for delay in RETRY_DELAYS:
+            api = self.api
+            try:
+                return await operation(api)
+            except Unavailable:
+                await asyncio.sleep(delay)
+                await self._reconnect(api)
+        return await operation(self.api)
+
+    async def _reconnect(self, lost: Api) -> None:
+        async with self._reconnecting:
+            if lost is self.api and lost.remote:
+                await self.__aenter__()
+
+
+@dataclass
+class Turn:
+    """Await it for its result, or iterate it for its updates. Doing either again, as after
+    answering an approval, carries on from where it stopped.
+    """
+
+    remit: Remit
+    conversation: str
+    message_id: str = ""
+    unsent: pb.RunRequest | None = None
+    seen: int = 0
+
+    def __post_init__(self) -> None:
+        check_id(self.conversation)
+
+    def __await__(self) -> Generator[object, None, TurnResult]:
+        return self._result().__await__()
+
+    def __aiter__(self) -> AsyncGenerator[Update]:
+        return self.updates()
+
+    async def updates(self, *, result_only: bool = False) -> AsyncGenerator[Update]:
+        while True:
+            first, rest = await self.remit.call(lambda api: self._join(api, result_only))
+            yield first
+            with suppress(Unavailable):  # Joining again says whether it is for good.
+                async with aclosing(rest):
+                    async for response in rest:
+                        self.seen = max(self.seen, response.update.sequence)
+                        yield response.update
+                return
+
+    async def _result(self) -> TurnResult:
+        *_, last = [update async for update in self.updates(result_only=True)]
+        return last.result
+
+    async def _join(self, api: Api, result_only: bool) -> tuple[Update, Responses]:
+        responses: Responses
+        if self.unsent:
+            self.unsent.result_only = result_only
+            responses = api.gateway.run(self.unsent)
+        else:
+            request = pb.ResumeRequest(
+                conversation=self.conversation,
+                message_id=self.message_id,
+                after=self.seen,
+                result_only=result_only,
+            )
+            responses = api.gateway.resume(request)
+        first = (await anext(responses)).update
+        self.unsent, self.message_id = None, first.accepted.message_id
+        return first, responses

@@ -1,0 +1,141 @@
+"""Sees a turn through with a person: shows it, asks its questions, and stops it on Ctrl-C."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from remit.cli.common import Status
+from remit.client import Turn
+from remit.terminal import rows
+from remit.terminal.keyboard import Interrupted, Keyboard, Terminal
+from remit.terminal.output import print_json, printable, resume_command
+from remit.terminal.progress import Progress, describe_call
+from remit_core.errors import Conflict, NotFound
+from remit_core.pb.events_pb2 import STATUS_ABORTED, STATUS_DONE, STATUS_WAITING, Approval
+from remit_core.pb.gateway_pb2 import TurnResult
+from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED
+from remit_core.tasks import running
+
+_EXIT = {STATUS_DONE: Status.DONE, STATUS_WAITING: Status.WAITING}
+_FINISH_NOTES = {
+    FINISH_LENGTH: "The answer was cut off at the model's limit on tokens.",
+    FINISH_REFUSED: "The model or its provider declined to answer.",
+}
+
+
+async def attend_once(turn: Turn, *, as_json: bool) -> Status:
+    keyboard = Terminal if sys.stdin.isatty() and sys.stderr.isatty() else None
+    return await Attendance(keyboard, as_json=as_json).attend(turn)
+
+
+class Attendance:
+    def __init__(self, keyboard: Callable[[], Keyboard] | None, *, as_json: bool) -> None:
+        """The keyboard is made only when there is something to ask."""
+        self._keyboard = keyboard
+        self._as_json = as_json
+        self._streams_text = sys.stdout.isatty() and not as_json
+        self.progress = Progress()
+        if self._streams_text or sys.stderr.isatty():
+            from remit.terminal.screen import Screen
+
+            self.progress = Screen(stderr=not self._streams_text, text=self._streams_text)
+
+    async def attend(self, turn: Turn) -> Status:
+        result = await self._watch(turn)
+        while result.status == STATUS_WAITING and await self._ask_all(turn, result):
+            result = await self._watch(turn)
+        self._conclude(result)
+        return _EXIT.get(result.status, Status.FAILED)
+
+    async def _watch(self, turn: Turn) -> TurnResult:
+        async def abort_when(pressed: asyncio.Event) -> None:
+            await pressed.wait()
+            await accepted.wait()
+            await turn.remit.abort(turn.conversation)
+
+        accepted = asyncio.Event()
+        try:
+            with _first_interrupt() as pressed:
+                async with running(abort_when(pressed)):
+                    async for update in turn:
+                        accepted.set()
+                        self.progress.show(update)
+        finally:
+            self.progress.pause()
+        return update.result
+
+    async def _ask_all(self, turn: Turn, result: TurnResult) -> bool:
+        """Says whether the turn can now go on."""
+        if self._keyboard is None:
+            return False
+        keyboard, covered = self._keyboard(), set()
+        try:
+            for approval in result.approvals:
+                if approval.covers not in covered and await self._ask(turn, approval, keyboard):
+                    covered.add(approval.covers)
+        except Interrupted:
+            await turn.remit.abort(turn.conversation)
+        except EOFError:
+            return False
+        return True
+
+    async def _ask(self, turn: Turn, approval: Approval, keyboard: Keyboard) -> bool:
+        """Says whether the answer was a yes for the whole conversation."""
+        self.progress.question(approval, f"Allow {approval.tool}?")
+        always = "[a]lways in this conversation, " if approval.covers else ""
+        typed = ""
+        while not typed or (typed.lower() in ("a", "always") and not always):
+            typed = (await keyboard.answer(f"[y]es, {always}[n]o, or say what to do: ")).strip()
+        standing = typed.lower() in ("a", "always")
+        approve = standing or typed.lower() in ("y", "yes")
+        comment = "" if approve or typed.lower() in ("n", "no") else typed
+        try:
+            await turn.remit.answer(
+                approval.id, approve=approve, whole_conversation=standing, comment=comment
+            )
+        except (NotFound, Conflict):
+            self.progress.line("That question has been settled elsewhere meanwhile.", "yellow")
+            return False
+        return standing
+
+    def _conclude(self, result: TurnResult) -> None:
+        if self._as_json:
+            print_json(rows.of_result(result))
+        elif result.status == STATUS_DONE and not self._streams_text:
+            print(result.text, flush=True)
+        for remark in _remarks(result):
+            print(f"remit: {printable(remark)}", file=sys.stderr)
+
+
+def _remarks(result: TurnResult) -> Iterator[str]:
+    resume = resume_command(result.conversation)
+    for call in result.unknown_outcomes:
+        yield f"Outcome unknown: {describe_call(call, 100)}. It was interrupted, and not repeated."
+    for approval in result.approvals:
+        yield f"{approval.tool} waits for your leave: `remit approvals approve {approval.id}`."
+    if result.status == STATUS_WAITING:
+        yield f"`remit approvals list` has the details. After answering, run `{resume}`."
+    elif result.status == STATUS_ABORTED:
+        yield "Stopped."
+    elif result.error:
+        yield f"{result.error} (`{resume}` tries again.)"
+    elif result.finish in _FINISH_NOTES:
+        yield _FINISH_NOTES[result.finish]
+
+
+@contextmanager
+def _first_interrupt() -> Iterator[asyncio.Event]:
+    """Catches one Ctrl-C. A second ends the process as usual."""
+    loop, pressed = asyncio.get_running_loop(), asyncio.Event()
+
+    def catch(*_: object) -> None:
+        signal.signal(signal.SIGINT, usual)
+        loop.call_soon_threadsafe(pressed.set)
+
+    usual = signal.signal(signal.SIGINT, catch)
+    try:
+        yield pressed
+    finally:
+        signal.signal(signal.SIGINT, usual)

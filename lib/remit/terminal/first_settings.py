@@ -1,0 +1,97 @@
+"""What `remit init` asks and writes."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import orjson
+import typer
+
+from remit.connection import connect
+from remit_core import settings_file
+from remit_core.errors import Invalid
+from remit_core.home import Home, write_durably
+from remit_core.pb.secrets_pb2 import SetSecretRequest
+from remit_core.presets import PRESETS
+
+SECRET = "main-api-key"
+TEMPLATE = """\
+[providers.main]
+{provider}
+
+[agents.default]
+{model}
+
+[policy]
+# Reading the workspace is allowed, and all else asks. A rule here is a standing yes:
+# allow = ["fs_write", "fs_edit", "shell_execute"]
+"""
+
+
+@dataclass
+class Choices:
+    kind: str
+    base_url: str
+    model: str
+    api_key_env: str
+    api_key: str = ""
+
+
+async def set_up(choices: Choices, *, force: bool) -> Path:
+    home = Home.locate()
+    file = home.settings_file
+    if file.exists() and not force:
+        raise Invalid(f"{file} exists. Edit it, or replace it with `remit init --force`.")
+    if sys.stdin.isatty() and not (choices.kind or choices.base_url):
+        _interview(choices)
+    choices.kind = choices.kind or ("openai" if choices.base_url else _likeliest_kind())
+    text = _toml(choices)
+    settings = settings_file.parse(text, home)
+    if choices.api_key:
+        async with connect(settings, turns=False) as api:
+            await api.secrets.set_secret(SetSecretRequest(name=SECRET, value=choices.api_key))
+    if file.exists():
+        write_durably(file.with_suffix(".toml.old"), file.read_bytes())
+    write_durably(file, text.encode())
+    return file
+
+
+def _likeliest_kind() -> str:
+    return next((kind for kind, p in PRESETS.items() if os.environ.get(p.key_env)), "local")
+
+
+def _ask(question: str, default: str = "", *, hidden: bool = False) -> str:
+    answer = typer.prompt(question, default, hidden, show_default=bool(default), err=True)
+    return str(answer).strip()
+
+
+def _interview(choices: Choices) -> None:
+    kinds = [*PRESETS, "other"]
+    print('"local" runs a small model here; "other" is any OpenAI-style server.', file=sys.stderr)
+    while choices.kind not in kinds:
+        choices.kind = _ask(f"Provider ({', '.join(kinds)})", _likeliest_kind())
+    if choices.kind == "local":
+        return
+    if choices.kind == "other":
+        choices.kind = "openai"
+        choices.base_url = _ask("Its URL", "http://127.0.0.1:8000/v1")
+    usual = "" if choices.base_url else PRESETS[choices.kind].key_env
+    if not (choices.api_key_env or os.environ.get(usual)):
+        choices.api_key = _ask("Its key, to keep in the vault (Enter for none)", hidden=True)
+    choices.model = choices.model or _ask("Model (Enter for the provider's default)")
+
+
+def _toml(choices: Choices) -> str:
+    def assignments(**values: str) -> str:
+        # A JSON string is a TOML string too.
+        return "\n".join(f"{k} = {orjson.dumps(v).decode()}" for k, v in values.items() if v)
+
+    provider = assignments(
+        kind=choices.kind,
+        base_url=choices.base_url,
+        api_key_env=choices.api_key_env,
+        api_key_secret=SECRET if choices.api_key else "",
+    )
+    model = assignments(model=choices.model and f"main/{choices.model}")
+    return TEMPLATE.format(provider=provider, model=model or '# model = "main/MODEL"')

@@ -1,0 +1,63 @@
+"""A turn's progress as plain lines on standard error, for when no terminal is watching."""
+
+import sys
+
+import orjson
+
+from remit.terminal.output import one_line, printable
+from remit.terminal.rows import outcome_name
+from remit_core.pb.events_pb2 import Approval, Event
+from remit_core.pb.gateway_pb2 import Update
+from remit_core.pb.model_pb2 import OUTCOME_OK, Notice, ToolCall
+
+WIDTH = 160
+# How much of a download passes between two lines about it.
+DOWNLOAD_STEP = 10
+
+
+def describe_call(call: ToolCall, width: int) -> str:
+    """Its short arguments come first, since they are the ones that say what it is about."""
+    arguments = orjson.loads(call.arguments).items()
+    parts = sorted((f"{key}={one_line(value, width)}" for key, value in arguments), key=len)
+    return one_line(f"{call.name} {' '.join(parts)}", width)
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+
+    def show(self, update: Update) -> None:
+        if update.HasField("notice"):
+            self.notice(update.notice)
+        elif update.HasField("event"):
+            self.event(update.event)
+
+    def notice(self, notice: Notice) -> None:
+        text = notice.text
+        if notice.total:
+            percent = 100 * notice.done // notice.total // DOWNLOAD_STEP * DOWNLOAD_STEP
+            text = f"{text} ({percent}% of {notice.total / 1e6:,.0f} MB)"
+        if text not in self._said:
+            self._said.add(text)
+            self.line(text, "dim")
+
+    def event(self, event: Event) -> None:
+        for call in event.reply.calls:
+            self.line(f"→ {describe_call(call, self.width - 2)}", "cyan")
+        result = event.call_finished.result
+        if event.HasField("call_finished") and result.outcome != OUTCOME_OK:
+            text = one_line(f"{outcome_name(result.outcome)}: {result.text}", 2 * self.width)
+            self.line(f"  {text}", "yellow")
+
+    def question(self, approval: Approval, title: str) -> None:
+        self.line(f"{title}\n{approval.reason}\n{approval.preview or approval.arguments}")
+
+    def line(self, text: str, style: str = "") -> None:
+        print(printable(text), file=sys.stderr, flush=True)
+
+    def pause(self) -> None:
+        """Called before anything else uses the terminal."""
+
+    @property
+    def width(self) -> int:
+        return WIDTH

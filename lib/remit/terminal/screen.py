@@ -1,0 +1,120 @@
+"""A turn's progress on a terminal: Markdown as it is written, calls, downloads and diffs."""
+
+import time
+
+import orjson
+from markdown_it import MarkdownIt
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.markdown import Markdown
+from rich.panel import Panel
+from rich.progress_bar import ProgressBar
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from remit.terminal.output import one_line, printable
+from remit.terminal.progress import Progress
+from remit_core.pb.events_pb2 import Approval, Event
+from remit_core.pb.gateway_pb2 import Update
+from remit_core.pb.model_pb2 import OUTCOME_OK, Notice
+
+FRAMES_A_SECOND = 12
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+class Screen(Progress):
+    """Finished Markdown blocks are printed once. Only the last one is redrawn as it grows."""
+
+    def __init__(self, *, stderr: bool = False, text: bool = True) -> None:
+        super().__init__()
+        self._console = Console(stderr=stderr, highlight=False)
+        self._shows_text = text
+        self._blocks = MarkdownIt().enable("table")
+        self._next_split = 0.0
+        self._tail = ""
+        self._spinner = Spinner("dots", style="dim")
+        self._download: Notice | None = None
+        self._live = Live(
+            console=self._console,
+            get_renderable=self._in_progress,
+            refresh_per_second=FRAMES_A_SECOND,
+            transient=True,
+        )
+
+    def show(self, update: Update) -> None:
+        self._download = None
+        if update.delta.reasoning:
+            self._spinner.update(text=Text("Thinking", "dim"))
+        if update.delta.text and self._shows_text:
+            self._tail += update.delta.text
+            self._print_finished_blocks()
+        super().show(update)
+        self._live.start()
+
+    def notice(self, notice: Notice) -> None:
+        if notice.total:
+            self._download = notice
+        else:
+            super().notice(notice)
+
+    def event(self, event: Event) -> None:
+        self._print_tail()
+        self._spinner.update(text=Text())
+        super().event(event)
+        result = event.call_finished.result
+        if result.outcome == OUTCOME_OK and result.text:
+            self.line(f"  {one_line(result.text, self.width - 2)}", "dim")
+
+    def question(self, approval: Approval, title: str) -> None:
+        """Shows the whole call, however long: what is hidden cannot be agreed to."""
+        body = Text()
+        for line in printable(approval.preview).splitlines(keepends=True):
+            body.append(line, _DIFF_STYLES.get(line[0]))
+        for key, value in () if approval.preview else orjson.loads(approval.arguments).items():
+            shown = value if isinstance(value, str) else orjson.dumps(value).decode()
+            body.append(f"{printable(key)}: ", "dim").append(f"{printable(shown)}\n")
+        body.append(printable(approval.reason), "yellow")
+        heading = Text(printable(title), "bold")
+        self._console.print(Panel(body, title=heading, title_align="left", border_style="yellow"))
+
+    def line(self, text: str, style: str = "") -> None:
+        self._console.print(Text(printable(text), style), soft_wrap=True)
+
+    def pause(self) -> None:
+        self._print_tail()
+        self._live.stop()
+
+    @property
+    def width(self) -> int:
+        return self._console.width
+
+    def _print_finished_blocks(self) -> None:
+        if (now := time.monotonic()) < self._next_split:
+            return
+        self._next_split = now + 1 / FRAMES_A_SECOND
+        lines = self._tail.split("\n")
+        # The line being written could still turn out to belong to the block before.
+        tokens = self._blocks.parse("\n".join(lines[:-1]))
+        starts = [token.map[0] for token in tokens if token.level == 0 and token.map]
+        if len(starts) > 1:
+            self._tail = "\n".join(lines[starts[-1] :])
+            self._console.print(_markdown("\n".join(lines[: starts[-1]])), "")
+
+    def _print_tail(self) -> None:
+        tail, self._tail = self._tail, ""
+        if tail.strip():
+            self._console.print(_markdown(tail))
+
+    def _in_progress(self) -> RenderableType:
+        if download := self._download:
+            row = Table.grid(padding=(0, 1))
+            bar = ProgressBar(download.total, download.done, width=24)
+            sizes = f"{download.done / 1e6:,.0f} of {download.total / 1e6:,.0f} MB"
+            row.add_row(Text(printable(download.text)), bar, sizes)
+            return row
+        return Group(_markdown(self._tail), self._spinner) if self._tail else self._spinner
+
+
+def _markdown(text: str) -> Markdown:
+    return Markdown(printable(text), code_theme="ansi_dark", hyperlinks=False)

@@ -1,0 +1,131 @@
+"""The gate: resolve, validate, policy, grant. It decides, and neither runs nor records."""
+
+from dataclasses import dataclass, field
+
+from remit_core import contracts, grants, results
+from remit_core.errors import Invalid, NotFound, RemitError
+from remit_core.pb.dispatch_pb2 import RunCallsRequest
+from remit_core.pb.events_pb2 import Approval
+from remit_core.pb.model_pb2 import (
+    Tool,
+    ToolCall,
+    ToolResult,
+)
+from remit_core.pb.policy_pb2 import VERDICT_ALLOW, VERDICT_ASK, Case, JudgeRequest, Ruling
+from remit_core.pb.tools_pb2 import Call, Claim, Grant, PreviewRequest
+from remit_core.pb.vault_pb2 import MintGrantsRequest
+from remit_core.ports import Bus
+from remit_dispatch.catalog import Catalog
+from remit_dispatch.placement import Placement
+from remit_dispatch.validation import validate
+
+
+@dataclass
+class Passed:
+    call: Call
+    tool: Tool
+    allowed_by: str
+    catalog: Catalog
+    grant: Grant = field(default_factory=Grant)
+
+
+@dataclass
+class Decisions:
+    """Each of a step's calls is in exactly one of these."""
+
+    passed: list[Passed] = field(default_factory=list)
+    questions: list[Approval] = field(default_factory=list)
+    stopped: list[ToolResult] = field(default_factory=list)
+
+
+class Gate:
+    def __init__(self, bus: Bus, placement: Placement) -> None:
+        self._placement = placement
+        self._policy = bus.client(contracts.Policy)
+        self._vault = bus.client(contracts.Vault)
+
+    async def decide(self, step: RunCallsRequest) -> Decisions:
+        try:
+            return await self._decide(step)
+        except RemitError as error:
+            reason = f"The call could not be checked, so it was refused. {error}"
+            return Decisions(stopped=[_stop(step, call.id, reason) for call in step.calls])
+
+    async def grant(self, passed: list[Passed]) -> None:
+        claims = [
+            Claim(call_hash=grants.hash_of(one.call), instance=one.catalog.described.instance)
+            for one in passed
+        ]
+        minted = await self._vault.mint_grants(MintGrantsRequest(claims=claims))
+        for one, grant in zip(passed, minted.grants, strict=True):
+            one.grant = grant
+
+    async def _decide(self, step: RunCallsRequest) -> Decisions:
+        catalog = await self._placement.catalog(step.workspace)
+        decisions, cases = Decisions(), []
+        for asked_for in step.calls:
+            try:
+                cases.append(_admit(asked_for, catalog, again=asked_for.id in step.started))
+            except (Invalid, NotFound) as error:
+                decisions.stopped.append(_stop(step, asked_for.id, str(error)))
+
+        broad = catalog.described.broad_workspace
+        request = JudgeRequest(conversation=step.conversation, broad_workspace=broad, cases=cases)
+        for case, ruling in zip(cases, (await self._policy.judge(request)).rulings, strict=True):
+            call = _call(step, case)
+            if ruling.verdict == VERDICT_ALLOW:
+                tool = catalog.tools[case.known_as]
+                decisions.passed.append(Passed(call, tool, ruling.reason, catalog))
+            elif ruling.verdict == VERDICT_ASK:
+                try:
+                    decisions.questions.append(await self._question(call, case, ruling))
+                except Invalid as error:
+                    decisions.stopped.append(_stop(step, call.id, str(error)))
+            else:
+                decisions.stopped.append(_stop(step, call.id, ruling.reason))
+
+        if decisions.passed:
+            await self.grant(decisions.passed)
+        return decisions
+
+    async def _question(self, call: Call, case: Case, ruling: Ruling) -> Approval:
+        """Raises `Invalid` when the call is bound to fail."""
+        catalog = await self._placement.fresh_catalog(call.workspace)
+        preview = await catalog.provider.preview(PreviewRequest(call=call))
+        return Approval(
+            id=ruling.approval_id,
+            conversation=call.conversation,
+            call_id=call.id,
+            tool=case.known_as,
+            arguments=call.arguments,
+            reason=ruling.reason,
+            preview=preview.text,
+            covers=ruling.covers,
+        )
+
+
+def _admit(call: ToolCall, catalog: Catalog, *, again: bool) -> Case:
+    if call.error:
+        raise Invalid(call.error)
+    name = catalog.resolve(call.name)
+    tool = catalog.tools[name]
+    if again and not tool.retry_safe:
+        raise Invalid(f"{name} must not run twice.")
+    validate(call.arguments, tool.input_schema)
+    return catalog.case(name, call.id, call.arguments)
+
+
+def _call(step: RunCallsRequest, case: Case) -> Call:
+    return Call(
+        conversation=step.conversation,
+        id=case.call_id,
+        origin=case.tool.origin,
+        tool=case.tool.name,
+        arguments=case.arguments,
+        workspace=step.workspace,
+    )
+
+
+def _stop(step: RunCallsRequest, call_id: str, reason: str) -> ToolResult:
+    """Whatever stops a call now, nobody may be told that one which started did not run."""
+    return results.unknown(call_id) if call_id in step.started else results.refused(call_id, reason)

@@ -1,0 +1,106 @@
+"""/v1/chat/completions for `agent/NAME`: a whole durable turn, which a retry never runs twice."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from hashlib import sha256
+
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import JSONResponse, StreamingResponse
+
+from remit_core import contracts, tracing
+from remit_core.errors import Failed, RemitError
+from remit_core.ids import new_id
+from remit_core.pb.events_pb2 import STATUS_FAILED
+from remit_core.pb.gateway_pb2 import RunResponse, TurnResult
+from remit_core.ports import Ports
+from remit_gateway.openai_format import AGENT, Answer, ChatRequest, error_body, frame, postscript
+
+MAX_BODY_BYTES = 8 * 2**20
+RETRY_SECONDS = 3600
+
+
+class Completions:
+    def __init__(self, ports: Ports) -> None:
+        self._agents = ports.settings.agents
+        self._cache = ports.cache
+        self._gateway = ports.bus.client(contracts.Gateway)
+
+    async def list_models(self) -> Response:
+        models = [
+            {"id": AGENT + name, "object": "model", "created": 0, "owned_by": "remit"}
+            for name in self._agents
+        ]
+        return JSONResponse({"object": "list", "data": models})
+
+    async def create(self, request: Request) -> Response:
+        body = await _read(request)
+        chat = ChatRequest.parse(body)
+        run = chat.as_run()
+        run.message_id = await self._message_id(request, body)
+        run.conversation = request.headers.get("remit-conversation") or run.message_id
+        updates, answer = self._gateway.run(run), Answer(chat, run.message_id)
+        with tracing.continued(request.headers.get("traceparent", "")):
+            await anext(updates)  # Until the message is accepted, an error can have its status.
+        if chat.stream:
+            chunks = _chunks(updates, answer, chat)
+            return StreamingResponse(chunks, media_type="text/event-stream")
+        *_, last = [response.update async for response in updates]
+        return JSONResponse(answer.whole(_unless_failed(last.result)))
+
+    async def _message_id(self, request: Request, body: bytes) -> str:
+        if key := request.headers.get("idempotency-key"):
+            return sha256(key.encode()).hexdigest()[:24]
+        # OpenAI's own clients retry by themselves with no key, but they do say that it is a retry.
+        if (attempt := request.headers.get("x-stainless-retry-count")) is None:
+            return new_id()
+        conversation = request.headers.get("remit-conversation", "")
+        fingerprint = f"request:{sha256(conversation.encode() + body).hexdigest()}"
+        if attempt != "0" and (first := await self._cache.get(fingerprint)):
+            return first.decode()
+        message_id = new_id()
+        await self._cache.set(fingerprint, message_id.encode(), RETRY_SECONDS)
+        return message_id
+
+
+async def _read(request: Request) -> bytes:
+    body = bytearray()
+    async for piece in request.stream():
+        body += piece
+        if len(body) > MAX_BODY_BYTES:
+            raise HTTPException(413, "A request is at most 8 MiB.")
+    return bytes(body)
+
+
+async def _chunks(
+    updates: AsyncGenerator[RunResponse], answer: Answer, chat: ChatRequest
+) -> AsyncGenerator[bytes]:
+    yield answer.chunk(role="assistant", content="")
+    gap, spoken = "", False
+    try:
+        async with aclosing(updates):
+            async for response in updates:
+                update = response.update
+                if update.delta.reasoning:
+                    yield answer.chunk(reasoning_content=update.delta.reasoning)
+                if update.delta.text:
+                    yield answer.chunk(content=gap + update.delta.text)
+                    gap, spoken = "", True
+                elif update.HasField("event"):
+                    gap = "\n\n" * spoken
+                    yield b": working\n\n"
+        result = _unless_failed(update.result)
+    except RemitError as error:
+        yield frame(error_body(error))
+        return
+    if text := postscript(result):
+        yield answer.chunk(content=gap + text)
+    yield answer.last_chunk(result)
+    if chat.stream_options and chat.stream_options.include_usage:
+        yield answer.usage_chunk(result)
+    yield b"data: [DONE]\n\n"
+
+
+def _unless_failed(result: TurnResult) -> TurnResult:
+    if result.status == STATUS_FAILED:
+        raise Failed(f"{result.error} (Conversation {result.conversation}.)")
+    return result

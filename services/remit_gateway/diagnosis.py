@@ -1,0 +1,49 @@
+"""Asks each part that a turn needs whether it would work."""
+
+import asyncio
+from collections import Counter
+
+from remit_core import contracts, presence
+from remit_core.errors import RemitError, Unreached
+from remit_core.pb.dispatch_pb2 import ListToolsRequest
+from remit_core.pb.gateway_pb2 import Finding
+from remit_core.pb.model_pb2 import EFFECT_UNCONFINED
+from remit_core.pb.router_pb2 import CheckModelRequest
+from remit_core.ports import Bus, Ports
+
+NO_SANDBOX = "There is none, so every shell command asks first. On Linux, install bubblewrap."
+
+
+async def diagnose(ports: Ports, workspace: str) -> list[Finding]:
+    if missing := await presence.missing(ports.bus):
+        return [Finding(subject="services", detail=str(Unreached.service(s))) for s in missing]
+    agents = ports.settings.agents.items()
+    models = await asyncio.gather(*(_model(ports.bus, name, a.model) for name, a in agents))
+    services = Finding(subject="services", ok=True, detail="All are running.")
+    return [services, *models, *await _tools(ports.bus, workspace)]
+
+
+async def _model(bus: Bus, agent: str, model: str) -> Finding:
+    subject = f"agent {agent}"
+    try:
+        checked = await bus.client(contracts.Router).check_model(CheckModelRequest(model=model))
+    except RemitError as error:
+        return Finding(subject=subject, detail=str(error))
+    return Finding(subject=subject, ok=True, detail=checked.summary)
+
+
+async def _tools(bus: Bus, workspace: str) -> list[Finding]:
+    request = ListToolsRequest(workspace=workspace)
+    try:
+        listed = await bus.client(contracts.Dispatch).list_tools(request)
+    except RemitError as error:
+        return [Finding(subject="workspace", detail=str(error))]
+    counts = Counter(tool.origin for tool in listed.tools)
+    tools = ", ".join(f"{count} from {origin}" for origin, count in counts.items())
+    confined = all(tool.effect != EFFECT_UNCONFINED for tool in listed.tools)
+    return [
+        Finding(subject="workspace", ok=True, detail=workspace),
+        Finding(subject="sandbox", ok=confined, detail="In use." if confined else NO_SANDBOX),
+        Finding(subject="tools", ok=True, detail=f"{tools or 'None'}."),
+        *(Finding(subject="tools", detail=problem) for problem in listed.problems),
+    ]

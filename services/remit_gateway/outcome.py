@@ -1,0 +1,57 @@
+"""Adds a turn's events up to its result."""
+
+from remit_core.pb.agent_pb2 import Ticket
+from remit_core.pb.events_pb2 import STATUS_WAITING, Approval, Entry, Event, TurnEnded
+from remit_core.pb.gateway_pb2 import TurnResult
+from remit_core.pb.model_pb2 import OUTCOME_UNKNOWN, Reply
+
+
+class Outcome:
+    def __init__(self, conversation: str, ticket: Ticket) -> None:
+        self.final = False
+        self._ticket = ticket
+        self._in_turn = False
+        self._result = TurnResult(conversation=conversation)
+        self._reply = Reply()
+        self._questions: dict[str, Approval] = {}
+
+    def take(self, entry: Entry) -> bool:
+        """Says whether the event is one of this turn's."""
+        event, ticket, sequence = entry.event, self._ticket, entry.envelope.sequence
+        if event.HasField("message"):
+            self._in_turn = event.message.id == ticket.message_id
+        if self._in_turn:
+            self._add(event)
+        if sequence <= ticket.known:
+            self.final = ticket.settled and sequence == ticket.known
+        elif self._in_turn and event.HasField("turn_ended"):
+            self.final = not self._about_to_go_on(event.turn_ended)
+        return self._in_turn
+
+    def result(self) -> TurnResult:
+        result = TurnResult(
+            text=self._reply.text, finish=self._reply.finish, approvals=self._questions.values()
+        )
+        result.MergeFrom(self._result)
+        return result
+
+    def _about_to_go_on(self, ended: TurnEnded) -> bool:
+        return ended.status == STATUS_WAITING and ended.inbox_seen < self._ticket.inbox_length
+
+    def _add(self, event: Event) -> None:
+        match event.WhichOneof("kind"):
+            case "reply":
+                self._reply = event.reply
+                self._result.usage.input_tokens += event.reply.usage.input_tokens
+                self._result.usage.output_tokens += event.reply.usage.output_tokens
+            case "approval_requested":
+                self._questions[event.approval_requested.call_id] = event.approval_requested
+            case "call_finished":
+                result = event.call_finished.result
+                self._questions.pop(result.call_id, None)
+                if result.outcome == OUTCOME_UNKNOWN:
+                    lost = (call for call in self._reply.calls if call.id == result.call_id)
+                    self._result.unknown_outcomes.extend(lost)
+            case "turn_ended":
+                self._result.status = event.turn_ended.status
+                self._result.error = event.turn_ended.error

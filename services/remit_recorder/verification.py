@@ -1,0 +1,63 @@
+"""Checks the whole log: each body, each chain, each seal."""
+
+from collections import defaultdict
+from hashlib import sha256
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from google.protobuf.message import DecodeError
+
+from remit_core.errors import Damaged, NotFound
+from remit_core.journal import Journal, first_head
+from remit_core.pb.events_pb2 import Seal, SealedHeads
+from remit_core.pb.recorder_pb2 import VerifyResponse
+from remit_core.pb.records_pb2 import Commit, Record
+from remit_recorder.sealer import AUDIT
+
+
+class Verification:
+    def __init__(self, journal: Journal, seal_key: bytes) -> None:
+        self._journal = journal
+        self._key = Ed25519PublicKey.from_public_bytes(seal_key)
+        self._hashes: dict[str, list[bytes]] = defaultdict(list)
+        self._sealed: dict[str, int] = defaultdict(int)
+        # The first fault of each stream, since the rest follow from it.
+        self._faults: dict[str, str] = {}
+
+    async def run(self) -> VerifyResponse:
+        async for item in self._journal.log.read(None):
+            try:
+                for record in Commit.FromString(item.data).records:
+                    await self._check(item.stream, record)
+            except (Damaged, NotFound) as error:
+                self._faults.setdefault(item.stream, str(error))
+            except DecodeError:
+                self._faults.setdefault(item.stream, f"Commit {item.position} cannot be decoded.")
+        lengths = {s: len(hashes) for s, hashes in self._hashes.items() if not s.startswith(AUDIT)}
+        return VerifyResponse(
+            streams=len(lengths),
+            events=sum(lengths.values()),
+            unsigned=sum(max(length - self._sealed[s], 0) for s, length in lengths.items()),
+            faults=[f"{stream}: {fault}" for stream, fault in self._faults.items()],
+        )
+
+    async def _check(self, stream: str, record: Record) -> None:
+        hashes = self._hashes[stream]
+        previous = hashes[-1] if hashes else first_head(stream, "").hash
+        hashes.append(sha256(record.envelope).digest())
+        entry = await self._journal.open(record)
+        if entry.envelope.previous_hash != previous or entry.envelope.sequence != len(hashes):
+            raise Damaged(f"The chain breaks after event {len(hashes) - 1}.")
+        if stream.startswith(AUDIT):
+            self._check_seal(entry.event.sealed)
+
+    def _check_seal(self, seal: Seal) -> None:
+        try:
+            self._key.verify(seal.signature, seal.heads)
+        except InvalidSignature:
+            raise Damaged("A seal was not signed by the vault.") from None
+        for head in SealedHeads.FromString(seal.heads).heads:
+            self._sealed[head.stream] = max(self._sealed[head.stream], head.sequence)
+            if self._hashes[head.stream][head.sequence - 1 : head.sequence] != [head.hash]:
+                fault = f"Event {head.sequence} was sealed, and is now missing or different."
+                self._faults.setdefault(head.stream, fault)
