@@ -142,7 +142,9 @@ async def test_a_full_disk_leaves_the_file_as_it_was(tools, workspace, monkeypat
 
 async def test_an_edit_keeps_the_rest_of_the_file(tools, workspace):
     (workspace / "f").write_bytes(b"\xef\xbb\xbfa\r\nb\r\ncaf\xe9\r\n")
-    assert await tools.ok("fs_read", path="f") == "a\r\nb\r\ncaf\ufffd\r\n"
+    assert await tools.ok("fs_read", path="f") == (
+        "[Bytes that are not UTF-8 are shown as \ufffd.]\na\r\nb\r\ncaf\ufffd\r\n"
+    )
     await tools.ok("fs_edit", path="f", old_text="a\nb", new_text="a\n\\1\nb")
     assert (workspace / "f").read_bytes() == b"\xef\xbb\xbfa\r\n\\1\r\nb\r\ncaf\xe9\r\n"
 

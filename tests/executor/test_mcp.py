@@ -155,6 +155,20 @@ async def test_slow_and_failed_servers_join_a_later_turn(tools, configure, works
     assert {tool.origin for tool in described.tools} == {"builtin", "slow", "failed"}
 
 
+async def test_a_server_that_refuses_the_old_greeting_gets_the_new(tools, configure):
+    script = """
+import json, os, sys
+if os.path.exists("refused"):
+    os.execv(sys.argv[1], sys.argv[1:])
+open("refused", "w").close()
+error = {"code": -32601, "message": "Method not found"}
+print(json.dumps({"jsonrpc": "2.0", "id": json.loads(input())["id"], "error": error}), flush=True)
+sys.stdin.read()
+"""
+    configure(new=ENTRY | {"args": ["-c", script, ENTRY["command"], *ENTRY["args"]]})
+    assert await tools.ok("new/echo", text="hi") == "hi"
+
+
 async def test_the_sdk_is_not_imported_without_servers():
     script = "import sys, remit_executor; sys.exit('mcp' in sys.modules)"
     process = await asyncio.create_subprocess_exec(sys.executable, "-c", script)

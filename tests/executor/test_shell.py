@@ -45,7 +45,9 @@ async def test_policy_is_told_whether_there_is_a_sandbox(tools, mechanism):
 
 
 async def test_a_command_works_in_the_workspace(tools, workspace):
-    command = "mkdir d; cp notes.txt d/a; mv d/a b; cat; pwd; yes | head -1; echo warning >&2"
+    command = (
+        "mkdir d; cp notes.txt d/a; mv d/a b; cat; pwd; yes | head -1; echo warning >/dev/stderr"
+    )
     assert await tools.ok("shell_execute", command=command) == f"{workspace}\ny\nwarning\n"
     assert "flowerpot" in (workspace / "b").read_text()
     assert await tools.failure("shell_execute", command="echo no; exit 3") == "no\n[Exit status 3.]"

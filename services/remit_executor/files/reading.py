@@ -58,4 +58,7 @@ def _page(data: bytes, first: int, count: int) -> str:
 
 
 def _decoded(data: bytes) -> str:
-    return data.decode(errors="replace").removeprefix("\ufeff")
+    text = data.decode(errors="replace").removeprefix("\ufeff")
+    if "\ufffd" in text:  # Writing this text back would destroy those bytes.
+        return f"[Bytes that are not UTF-8 are shown as \ufffd.]\n{text}"
+    return text

@@ -99,8 +99,8 @@ def _expand(value: Any, known: dict[str, str], *, lenient: bool = False) -> str:
             return reference[0]
         raise Invalid(f"needs the environment variable {reference['name']}, which is not set.")
 
-    if value is None or isinstance(value, list | dict):
-        raise Invalid('needs strings in "args", "env" and "cwd".')
+    if value is None or isinstance(value, list | dict) or "\0" in str(value):
+        raise Invalid('needs plain strings in "command", "args", "env" and "cwd".')
     return _REFERENCE.sub(fill, value) if isinstance(value, str) else json.dumps(value)
 
 

@@ -1,11 +1,9 @@
 """Starts an MCP server in the sandbox, and listens to its standard error."""
 
-import asyncio
-import os
 import re
 import shutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +11,7 @@ from mcp import StdioServerParameters, stdio_client
 
 from remit_core.errors import Invalid
 from remit_executor.mcp_servers.config import Launch
-from remit_executor.results import Excerpt
+from remit_executor.output import Output
 from remit_executor.sandbox import Mechanism, plan, toolchains
 from remit_executor.workspace import Workspace
 
@@ -24,45 +22,28 @@ _KEPT = (
 )
 
 
-class Stderr(asyncio.Protocol):
-    """The sandbox holds the pipe open, so its end is the server's end."""
-
-    def __init__(self) -> None:
-        self.said = Excerpt()
-        self.ended = asyncio.Event()
-
-    def data_received(self, data: bytes) -> None:
-        self.said.add(data)
-
-    def connection_lost(self, _: Exception | None) -> None:
-        self.ended.set()
-
-    def last_words(self) -> str:
-        """Its last error, for Node.js prints a stack and its version after that."""
-        lines = [line.strip() for line in str(self.said).splitlines() if line.strip()][-30:]
-        errors = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b", line)]
-        return " ".join(errors[-1:] or lines[-3:])
-
-
 @asynccontextmanager
 async def spawn(
-    launch: Launch, workspace: Workspace, confine: Mechanism, stderr: Stderr
+    launch: Launch, workspace: Workspace, confine: Mechanism, stderr: Output
 ) -> AsyncIterator[Any]:
     """Gives the SDK's pair of streams."""
     environment = plan.inherited(*_KEPT.split()) | toolchains.variables() | launch.environment
     _check(launch)
-    reader, writer = os.pipe()
-    with os.fdopen(writer, "w") as errors, confine(plan.for_server(workspace)) as (prefix, _):
-        loop = asyncio.get_running_loop()
-        pipe, _ = await loop.connect_read_pipe(lambda: stderr, os.fdopen(reader, "rb"))
+    with confine(plan.for_server(workspace)) as (prefix, _):
         program, *arguments = *prefix, *launch.command
         server = StdioServerParameters(
             command=program, args=arguments, env=environment, cwd=launch.folder
         )
-        with closing(pipe):
-            async with stdio_client(server, errors) as streams:
-                errors.close()
-                yield streams
+        async with stderr.pipe() as pipe, stdio_client(server, pipe) as streams:
+            pipe.close()
+            yield streams
+
+
+def last_words(stderr: Output) -> str:
+    """Its last error if it names one, for Node.js prints a stack and its version after that."""
+    lines = [line.strip() for line in str(stderr.text).splitlines() if line.strip()][-30:]
+    errors = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b", line)]
+    return " ".join(errors[-1:] or lines[-3:])
 
 
 def _check(launch: Launch) -> None:

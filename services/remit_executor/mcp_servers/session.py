@@ -11,6 +11,7 @@ from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_OK, OUTCOME_UNKNOWN,
 from remit_core.pb.tools_pb2 import InvokeResponse
 from remit_executor.mcp_servers import process, translate
 from remit_executor.mcp_servers.config import Launch
+from remit_executor.output import Output
 from remit_executor.results import ToolFailed, capped
 from remit_executor.sandbox import Mechanism
 from remit_executor.workspace import Workspace
@@ -31,7 +32,7 @@ class Session:
         self.began = time.monotonic()
         self._name = name
         self._client: Client | None = None
-        self._stderr = process.Stderr()
+        self._stderr = Output()
         self._settled = asyncio.Event()
         self._tools_changed = False
         self._calls = 0
@@ -112,7 +113,7 @@ class Session:
             self._settled.set()
 
     async def _serve(self, workspace: Workspace, confine: Mechanism, greeting: str) -> bool:
-        self._stderr = process.Stderr()
+        self._stderr = Output()
         client = Client(
             process.spawn(self.launch, workspace, confine, self._stderr),
             mode=greeting,
@@ -157,7 +158,7 @@ class Session:
             self._idle = asyncio.get_running_loop().call_later(self._idle_limit, self.stop)
 
     def _fail(self, cause: str) -> None:
-        said = self.launch.redact(self._stderr.last_words())[-400:]
+        said = self.launch.redact(process.last_words(self._stderr))[-400:]
         self.problem = f"did not start: {self.launch.redact(cause)}."
         self.problem += f" It said: {said}" if said else ""
 
