@@ -7,8 +7,8 @@ import orjson
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.router_pb2 import Setup
 from remit_router.history import call_name, kind_of, result_text
-from remit_router.hosted.schemas import parameters
 from remit_router.hosted.wire import Call, Draft, Json, system_prompt
+from remit_router.schemas import parameters
 
 _DEFAULT_TOKEN_LIMIT = 32_000  # The API has no default of its own.
 _CACHE_MARK = {"cache_control": {"type": "ephemeral"}}

@@ -9,8 +9,8 @@ from remit_core.pb import model_pb2 as pb
 from remit_core.pb.router_pb2 import Setup
 from remit_core.presets import Quirks
 from remit_router.history import call_name, kind_of, result_text
-from remit_router.hosted.schemas import parameters
 from remit_router.hosted.wire import Call, Draft, Json, system_prompt
+from remit_router.schemas import parameters
 
 _FINISHES = {
     "length": pb.FINISH_LENGTH,
