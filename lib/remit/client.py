@@ -147,7 +147,7 @@ class Turn:
         return last.result
 
     async def _join(self, api: Api, result_only: bool) -> tuple[Update, Responses]:
-        responses: Responses
+        responses: Any
         if self.unsent:
             self.unsent.result_only = result_only
             responses = api.gateway.run(self.unsent)
@@ -159,6 +159,6 @@ class Turn:
                 result_only=result_only,
             )
             responses = api.gateway.resume(request)
-        first = (await anext(responses)).update
+        first: Update = (await anext(responses)).update
         self.unsent, self.message_id = None, first.accepted.message_id
         return first, responses

@@ -61,7 +61,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except APIError as error:
-        if error.err_code == WRONG_LAST_SEQUENCE or isinstance(error, KeyWrongLastSequenceError):
+        if isinstance(error, KeyWrongLastSequenceError) or error.err_code == WRONG_LAST_SEQUENCE:
             raise Conflict("Another writer came first.") from None
         if NO_SPACE.search(error.description or ""):
             raise StorageFull.at("JetStream's store") from None

@@ -1,0 +1,103 @@
+import json
+import signal
+import threading
+import uuid
+
+from tests.support.model import calls, says
+from tests.support.processes import wait_for
+
+SLOW_EFFECT = calls("shell_execute", command="echo x >> count; sleep 60")
+
+
+def interrupted(remit, script, when, *services):
+    """Starts a turn, and kills its command and those services once `when` holds."""
+    name = uuid.uuid4().hex
+    run = remit.spawn("run", script.task, "-c", name)
+    wait_for(when)
+    run.kill()
+    run.wait()
+    remit.kill(*services)
+    remit.start()
+    return name
+
+
+def test_a_call_cut_short_is_reported_unknown_and_never_repeated(remit, model, workspace):
+    script = model.script(SLOW_EFFECT, says("I will check."))
+    count = workspace / "count"
+    name = interrupted(remit, script, lambda: count.exists() and count.read_text())
+
+    result = remit.json("resume", name)
+
+    assert result["text"] == "I will check."
+    assert [call["tool"] for call in result["unknown_outcomes"]] == ["shell_execute"]
+    assert "Outcome unknown" in script.results[0]
+    assert count.read_text() == "x\n"
+    assert remit.json("audit", "verify")["ok"]
+
+
+def test_a_finished_call_keeps_its_result_when_the_reply_is_cut_short(remit, model, workspace):
+    held = threading.Event()
+    effect = calls("shell_execute", command="echo x >> count; echo counted")
+    script = model.script(effect, says("Half", " and whole.", held_until=held))
+    name = interrupted(remit, script, lambda: len(script.requests) == 2, "agent")
+    held.set()
+
+    assert remit.json("resume", name)["text"] == "Half and whole."
+
+    assert "counted" in script.results[0]
+    assert (workspace / "count").read_text() == "x\n"
+
+
+def test_a_server_picks_up_unfinished_turns_by_itself(server, model):
+    held = threading.Event()
+    script = model.script(says("Half", " and whole.", held_until=held))
+    name = interrupted(server, script, lambda: script.requests, "agent", "router")
+    held.set()
+
+    wait_for(lambda: server.json("log", name)[-1]["kind"] == "turn_ended")
+
+
+def test_ctrl_c_stops_a_turn_and_the_conversation_goes_on(remit, model, workspace):
+    script, later = model.script(SLOW_EFFECT), model.script(says("Still here."))
+    run = remit.spawn("run", script.task, "--json")
+    wait_for((workspace / "count").exists)
+
+    run.send_signal(signal.SIGINT)
+
+    result = json.loads(run.communicate()[0])
+    assert (result["status"], run.returncode) == ("aborted", 1)
+    assert remit.json("run", later.task, "-c", result["conversation"])["text"] == "Still here."
+    assert "Outcome unknown" in later.results[0]
+
+
+def test_a_guest_takes_over_when_its_host_is_killed(fresh, model):
+    remit, held = fresh(), threading.Event()
+    hosts, guests = (model.script(says("Half", " done.", held_until=held)) for _ in range(2))
+    host = remit.spawn("run", hosts.task)
+    wait_for(lambda: hosts.requests)
+    guest = remit.spawn("run", guests.task)
+    wait_for(lambda: guests.requests)
+
+    host.kill()
+    host.wait()
+    held.set()
+
+    assert guest.communicate()[0] == "Half done.\n"
+    assert len(hosts.requests) == 1  # Only `serve` resumes the turns of others.
+
+
+def test_calls_are_refused_while_policy_is_away(deployments, model):
+    remit, held = deployments("cluster"), threading.Event()
+    markup = (
+        '<tool_call>{"name": "shell_execute", "arguments": {"command": "touch ran"}}</tool_call>'
+    )
+    script = model.script(says("Now.", markup, held_until=held), says("Refused."))
+    run = remit.spawn("run", script.task)
+    wait_for(lambda: script.requests)
+
+    remit.kill("policy")
+    held.set()
+
+    assert run.communicate()[0] == "Refused.\n"
+    assert "policy service" in script.results[0]
+    assert not (remit.workspace / "ran").exists()
