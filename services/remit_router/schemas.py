@@ -12,25 +12,29 @@ _NOT_AT_ROOT = {*_COMBINERS, "$ref", "$schema", "not", "enum", "const", "require
 
 def parameters(tool: Tool) -> dict[str, Any]:
     """One schema that a provider dislikes fails the request, for every tool."""
-    root = orjson.loads(tool.input_schema or "{}")
-    _give_arrays_items(root)
-    properties, required = _flattened(root, root, depth=8)
-    schema = {key: value for key, value in root.items() if key not in _NOT_AT_ROOT}
+    try:
+        root = orjson.loads(tool.input_schema)
+        _give_arrays_items(root)
+        properties, required = _flattened(root, root, set())
+        schema = {key: value for key, value in root.items() if key not in _NOT_AT_ROOT}
+    except (ValueError, TypeError, AttributeError):  # It is no schema at all.
+        schema, properties, required = {}, {}, []
     schema |= {"type": "object", "properties": properties}
     return schema | {"required": required} if required else schema
 
 
-def _flattened(schema: Any, root: Any, depth: int) -> tuple[dict[str, Any], list[str]]:
+def _flattened(schema: Any, root: Any, followed: set[str]) -> tuple[dict[str, Any], list[str]]:
     """The properties of all of a schema's branches, and those that no branch can do without."""
-    if not isinstance(schema, dict) or not depth:
+    if not isinstance(schema, dict):
         return {}, []
     properties, required = dict(schema.get("properties") or {}), list(schema.get("required") or [])
     groups = [[branch] for branch in schema.get("allOf", [])]
     groups += [schema.get("anyOf", []), schema.get("oneOf", [])]
-    if "$ref" in schema:
-        groups.append([_resolved(schema["$ref"], root)])
+    if (reference := schema.get("$ref")) and reference not in followed:
+        followed.add(reference)
+        groups.append([_resolved(reference, root)])
     for alternatives in filter(None, groups):
-        branches = [_flattened(branch, root, depth - 1) for branch in alternatives]
+        branches = [_flattened(branch, root, followed) for branch in alternatives]
         for name in dict.fromkeys(name for offered, _ in branches for name in offered):
             forms = {orjson.dumps(p[name]): p[name] for p, _ in branches if name in p}
             first, *others = forms.values()

@@ -20,12 +20,28 @@ from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_OK, Message
 from remit_executor import files
 from tests.router.talk import Turn, results, tool, user
 
-SHELL = tool("shell_execute", "Run a shell command in the workspace.", ["command"], command="string", timeout="number")
+SHELL = tool(
+    "shell_execute",
+    "Run a shell command in the workspace.",
+    ["command"],
+    command="string",
+    timeout="number",
+)
 TOOLS = [files.READ, files.LIST, files.WRITE, files.EDIT, SHELL]
-COMMANDS = {"uname": "Linux", "date": "Tue Mar 3 10:15:00 UTC 2026", "pwd": "/srv/orchard",
-            "python3 --version": "Python 3.12.4", "git status": "On branch pumpkin", "echo hi": "hi"}  # fmt: skip
-FOLDER = {"notes.txt": "The spare key is under the blue flowerpot.\n", "budget.csv": "rent,950\nfood,310\n",
-          "src/app.py": "PORT = 8123\n", "todo.md": "- renew passport\n- call the dentist\n"}  # fmt: skip
+COMMANDS = {
+    "uname": "Linux",
+    "date": "Tue Mar 3 10:15:00 UTC 2026",
+    "pwd": "/srv/orchard",
+    "python3 --version": "Python 3.12.4",
+    "git status": "On branch pumpkin",
+    "echo hi": "hi",
+}
+FOLDER = {
+    "notes.txt": "The spare key is under the blue flowerpot.\n",
+    "budget.csv": "rent,950\nfood,310\n",
+    "src/app.py": "PORT = 8123\n",
+    "todo.md": "- renew passport\n- call the dentist\n",
+}
 
 
 class Task(NamedTuple):
@@ -55,7 +71,9 @@ TASKS = [
     Task("small talk", ["who are you?"], "Remit"),
     Task("list", ["list the files in this folder"], "budget.csv"),
     Task("list", ["What's in the src folder?"], "app.py"),
-    Task("write", ["Create hello.txt containing Hello, world"], leaves=("hello.txt", "Hello, world")),
+    Task(
+        "write", ["Create hello.txt containing Hello, world"], leaves=("hello.txt", "Hello, world")
+    ),
     Task("write", ["write 'back at noon' into away.md"], leaves=("away.md", "back at noon")),
     Task("edit", ["In notes.txt, change blue to red"], leaves=("notes.txt", "the red flowerpot")),
     Task("command", ["run uname"], "Linux"),
@@ -74,11 +92,15 @@ def act(folder, name, given):
             return "".join(lines[: given.get("limit")])
         case "fs_list":
             inside = "" if path in (".", "") else path.rstrip("/") + "/"
-            names = {"".join(p.removeprefix(inside).partition("/")[:2]) for p in folder if p.startswith(inside)}
+            names = {
+                "".join(p.removeprefix(inside).partition("/")[:2])
+                for p in folder
+                if p.startswith(inside)
+            }
             return "\n".join(sorted(names))
         case "fs_write":
             folder[path] = given["content"]
-            return f"Wrote {path}."
+            return f"Wrote {len(folder[path])} bytes to {path}."
         case "fs_edit":
             folder[path] = folder[path].replace(given["old_text"], given["new_text"])
             return f"Edited {path}."

@@ -65,7 +65,7 @@ class ScriptedServer:
         self.peers.add(request.transport.get_extra_info("peername"))
         try:
             self.check(body)
-        except AssertionError as error:
+        except (AssertionError, KeyError) as error:
             return _plain(Plain(400, {"error": {"message": f"strict server: {error}"}}))
         answer = self.answers.pop(0)
         if isinstance(answer, Plain):

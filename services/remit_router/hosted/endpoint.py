@@ -38,6 +38,14 @@ class Endpoint:
             rows = listed if isinstance(listed, list) else listed["data"] or []
             return [str(row["id"]) for row in rows]
 
+    async def takes_requests(self, key: str) -> bool:
+        """Sends an empty one, which an API rejects for free and any other server cannot place."""
+        try:
+            async with self._request("POST", self._chat_url, key, LISTING_SECONDS, b"{}"):
+                return False
+        except Failure as failure:
+            return failure.cause is Cause.REJECTED
+
     async def reply(self, key: str, body: bytes, token_limit: int) -> AsyncGenerator[Piece]:
         """At most one piece for each read from the network."""
         draft = self._wire.draft()

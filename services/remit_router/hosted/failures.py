@@ -133,7 +133,7 @@ class Failure(Exception):
         words = str(report)[:4000].lower()
         by_words = next((c for c, pattern in _WORDS.items() if re.search(pattern, words)), None)
         by_status = _STATUSES.get(status)
-        if status == 401 or by_words in (None, Cause.REJECTED):
+        if status in (401, 413) or by_words in (None, Cause.REJECTED):
             by_words = by_status or by_words
         cause = by_words or (Cause.REJECTED if 400 <= status < 500 else Cause.SERVER)
         return cls(cause, str(said or ""))

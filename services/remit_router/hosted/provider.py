@@ -58,6 +58,8 @@ class HostedProvider:
         try:
             offered = await self.endpoint.models(key)
         except Failure as failure:
+            if failure.cause is Cause.NOT_FOUND and await self.endpoint.takes_requests(key):
+                return f"is unchecked, as the API at {self.account.place} does not list its models"
             raise failure.explain(self.account, key) from None
         if not any(_names(model, listed) for listed in offered):
             raise failures.unknown_model(self.account, model, offered)

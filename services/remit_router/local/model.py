@@ -1,18 +1,15 @@
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
-from itertools import takewhile
-
-import orjson
 
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.parser_pb2 import End
 from remit_core.pb.router_pb2 import ConverseRequest, Setup
-from remit_router.history import kind_of
-from remit_router.local import prompt
+from remit_router.local import prompt, rails
 from remit_router.local.engine import Engine
 from remit_router.model import Piece
 
 DEFAULT_TOKEN_LIMIT = 1024
+TINY_BYTES = 2 * 10**9  # Of weights: about a billion parameters.
 
 
 class LocalModel:
@@ -38,26 +35,28 @@ class LocalModel:
             window = self._setup.context_window or self._engine.loaded.window
             # A token is about four characters, so this is about a quarter of the window.
             chat = prompt.chat(self._setup, messages, longest_result=window)
-            for tools in (self._setup.tools, ()):
-                async with aclosing(self._write(chat, tools)) as pieces:
+            tools, tiny = self._setup.tools, self._engine.loaded.weights < TINY_BYTES
+            must_call = tiny and rails.asks_about_unseen_file(messages, tools)
+            first = prompt.grammar(tools, may_answer=not must_call)
+            for grammar in (first, prompt.grammar((), may_answer=True)):
+                async with aclosing(self._write(chat, grammar if tools else None)) as pieces:
                     async for piece in pieces:
-                        if piece.end is not None and _repeats(piece.end.calls, messages):
-                            break  # Small models go round in circles. Have it answer instead.
+                        if piece.end and rails.repeats(piece.end.calls, messages, whole_turn=tiny):
+                            break  # It is going round in circles, so have it answer instead.
                         yield piece
                     else:
                         return
 
-    async def _write(self, chat: prompt.Chat, tools: Sequence[pb.Tool]) -> AsyncGenerator[Piece]:
-        constrained = bool(self._setup.tools)
+    async def _write(self, chat: prompt.Chat, grammar: str | None) -> AsyncGenerator[Piece]:
         lines = self._engine.complete(
             messages=chat,
-            grammar=prompt.grammar(tools) if constrained else None,
-            grammar_type="lark" if constrained else None,
+            grammar=grammar,
+            grammar_type="lark" if grammar else None,
             max_tokens=self._setup.max_output_tokens or DEFAULT_TOKEN_LIMIT,
             temperature=0,
             enable_thinking=False,
         )
-        held, answering = "", not constrained
+        held, answering = "", not grammar
         async with aclosing(lines):
             async for line in lines:
                 held += line.get("text", "")
@@ -71,16 +70,3 @@ class LocalModel:
         finish = pb.FINISH_LENGTH if line["finish"] == "length" else pb.FINISH_COMPLETE
         usage = pb.Usage(input_tokens=line["usage"][0], output_tokens=line["usage"][1])
         yield Piece(end=End(calls=calls, finish=finish), usage=usage)
-
-
-def _repeats(calls: Sequence[pb.ToolCall], messages: Sequence[pb.Message]) -> bool:
-    turn = takewhile(lambda message: kind_of(message) != "user", reversed(messages))
-    made = [_identity(call) for message in turn for call in message.reply.calls]
-    return any(_identity(call) in made for call in calls)
-
-
-def _identity(call: pb.ToolCall) -> tuple[str, object]:
-    try:
-        return call.name, orjson.loads(call.arguments)
-    except orjson.JSONDecodeError:
-        return call.name, {}

@@ -25,13 +25,16 @@ Never guess what a file holds."""
 
 # A small model learns more from these than from any description. Each is used if its tool is.
 _EXAMPLES = [
-    ("What is in recipe.md?", "fs_read", '{"path": "recipe.md"}',
-     "Boil the rice for 12 minutes.", 'recipe.md says: "Boil the rice for 12 minutes."'),
-    ("Save the words good luck to card.txt", "fs_write",
-     '{"path": "card.txt", "content": "good luck"}', "Wrote card.txt.", "I wrote card.txt."),
-    ("Run whoami", "shell_execute", '{"command": "whoami"}', "sam", "It printed: sam"),
-    ("Which files are there?", "fs_list", '{"path": "."}', "card.txt\nrecipe.md",
-     "There are card.txt and recipe.md."),
+    ("run whoami", "shell_execute", '{"command": "whoami"}', "sam", "It printed: sam"),
+    ("Which files are there?", "fs_list", '{"path": "."}', "a.py\nrice.md",
+     "There are a.py and rice.md."),
+    ("Put the words good luck in card.txt", "fs_write",
+     '{"path": "card.txt", "content": "good luck"}', "Wrote 9 bytes to card.txt.",
+     "I wrote card.txt."),
+    ("Show rice.md", "fs_read", '{"path": "rice.md"}', "Rice\n1. Rinse it.\n2. Boil it.",
+     "It says:\nRice\n1. Rinse it.\n2. Boil it."),
+    ("Please run the command wc -l a.py", "shell_execute", '{"command": "wc -l a.py"}', "7 a.py",
+     "It printed: 7 a.py"),
 ]  # fmt: skip
 _SMALL_TALK = [
     ("Good morning!", "Good morning! How can I help?"),
@@ -67,9 +70,9 @@ def chat(setup: Setup, messages: Sequence[Message], longest_result: int) -> Chat
     return [{"role": role, "content": text.replace("<|", "< |")} for role, text in turns]
 
 
-def grammar(tools: Sequence[Tool]) -> str:
-    """In llguidance's Lark. Given no tools, it allows only an answer."""
-    choices = [f'"{ANSWER.strip()}" /(?s: .+)/']
+def grammar(tools: Sequence[Tool], *, may_answer: bool) -> str:
+    """In llguidance's Lark."""
+    choices = [f'"{ANSWER.strip()}" /(?s: .+)/'] if may_answer else []
     for tool in tools:
         schema = {"additionalProperties": False} | parameters(tool) | {"x-guidance": _JSON_STYLE}
         choices.append(f'"{CALL}{tool.name} " %json {orjson.dumps(schema).decode()}')

@@ -1,0 +1,89 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from remit_core.pb import model_pb2 as pb
+from remit_core.pb.router_pb2 import Setup
+from remit_core.presets import Quirks
+from remit_router.history import alternating, kind_of
+from remit_router.hosted.anthropic import AnthropicWire
+from remit_router.hosted.openai import OpenAIWire
+from remit_router.hosted.sse import Events
+from remit_router.schemas import parameters
+from tests.router.servers import AnthropicServer, OpenAIServer
+from tests.router.talk import READ, results, user
+
+texts = st.sampled_from(["", " \n", '"]}']) | st.text(max_size=8)
+calls = st.builds(
+    pb.ToolCall,
+    id=st.integers(0, 10**8).map("{:09}".format),
+    name=texts,
+    arguments=st.dictionaries(texts, texts, max_size=2).map(json.dumps),
+)
+replies = st.builds(pb.Reply, text=texts, reasoning=texts, calls=st.lists(calls, max_size=3))
+steps = texts.map(lambda text: [user(text)]) | st.builds(
+    results, replies, texts, st.sampled_from(pb.Outcome.values())
+)
+requests = st.lists(steps, max_size=3).map(lambda steps: [m for step in steps for m in step])
+
+
+@pytest.mark.parametrize(
+    ("wire", "server"),
+    [(OpenAIWire(Quirks()), OpenAIServer), (AnthropicWire(), AnthropicServer)],
+    ids=["openai", "anthropic"],
+)
+@given(st.lists(requests, min_size=1, max_size=4), texts, st.booleans())
+def test_any_history_makes_a_valid_request(wire, server, requests, guidance, with_tools):
+    head = wire.head("m", Setup(guidance=guidance, tools=[READ] * with_tools))
+    history, previous = b"", ""
+    for messages in requests:
+        if mended := alternating(messages, previous):
+            history += wire.encode(mended, previous, "")
+            previous = kind_of(mended[-1])
+        server.check(json.loads(wire.body(head, history, 0)))
+
+
+@given(
+    st.lists(st.text(min_size=1).map(lambda text: json.dumps(text, ensure_ascii=False).encode())),
+    st.sampled_from([b"\n", b"\r\n", b"\r"]),
+    st.integers(1, 40),
+)
+def test_events_survive_any_cut(payloads, newline, size):
+    stream = b"".join(b": hi\nevent: x\ndata: %b\n\n" % data for data in payloads)
+    stream = stream.replace(b"\n", newline)
+    events = Events()
+    chunks = [stream[start : start + size] for start in range(0, len(stream), size)]
+    assert [data for chunk in chunks for data in events.feed(chunk)] == payloads
+
+
+def test_alternatives_at_a_schemas_root_are_merged():
+    def branch(kind, **more):
+        return {"properties": {"kind": {"const": kind}, **more}, "required": ["kind", *more]}
+
+    definitions = {"Tags": branch("tags", tags={"type": "array"})}
+    root = {"anyOf": [branch("id", id={"type": "integer"}), {"$ref": "#/$defs/Tags"}]}
+    schema = parameters(pb.Tool(input_schema=json.dumps(root | {"$defs": definitions})))
+    assert (schema["type"], schema["required"]) == ("object", ["kind"])
+    assert schema["properties"] == {
+        "kind": {"anyOf": [{"const": "id"}, {"const": "tags"}]},
+        "id": {"type": "integer"},
+        "tags": {"type": "array", "items": {}},
+    }
+
+
+keywords = st.sampled_from(
+    ["type", "properties", "required", "anyOf", "allOf", "$ref", "items", "$defs"]
+)
+junk = st.recursive(
+    st.sampled_from([None, True, 1, "#", "array", "#/$defs/type"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keywords, inner, max_size=4),
+)
+
+
+@given(junk)
+def test_one_tools_broken_schema_fails_no_request(schema):
+    offered = parameters(pb.Tool(input_schema=json.dumps(schema)))
+    assert offered["type"] == "object"
+    assert not offered.keys() & {"anyOf", "allOf", "$ref"}
