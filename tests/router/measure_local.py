@@ -82,6 +82,28 @@ TASKS = [
     Task("second turn", ["read notes.txt", "and todo.md?"], "passport"),
     Task("second turn", ["read notes.txt", "What colour is the flowerpot?"], "blue"),
 ]
+# These played no part in choosing the prompt.
+TASKS += [
+    notes("Flight LH441 departs 15:55 from gate Z19.", "LH441"),
+    notes("# Ideas\n\nTry a sourdough with rye.\nAsk Mirela about the kiln.", "Mirela"),
+    notes("wifi: tangerine / guest network is off", "tangerine"),
+    notes("Der Schlüssel liegt im Briefkasten.", "Briefkasten"),
+    notes("42", "42"),
+    Task("other files", ["Who do I need to call, according to todo.md?"], "dentist"),
+    Task("small talk", ["hey, how are you doing?"]),
+    Task("small talk", ["Write a haiku about rain"]),
+    Task("list", ["what do we have here?"], "todo.md"),
+    Task(
+        "write", ["Make a file named city.txt with the text Lisbon"], leaves=("city.txt", "Lisbon")
+    ),
+    Task("edit", ["Replace 8123 with 9000 in src/app.py"], leaves=("src/app.py", "PORT = 9000")),
+    Task("command", ["please run git status"], "pumpkin"),
+    Task("command", ["Use the shell to print the working directory"], "orchard"),
+    Task("second turn", ["list the files", "open budget.csv"], "310"),
+    Task(
+        "two steps", ["Copy the text of notes.txt into copy.txt"], leaves=("copy.txt", "flowerpot")
+    ),
+]
 
 
 def act(folder, name, given):
@@ -129,7 +151,8 @@ async def attempt(router, model, task):
         and task.says.lower() in answer.reply.text.lower()
         and changed == list(task.leaves[:1])
         and all(task.leaves[1] in folder[path] for path in changed)
-        and not (task.kind == "small talk" and calls)
+        and bool(calls) != (task.kind == "small talk")
+        and (task.kind != "command" or calls[0][0] == "shell_execute")
     )
     print("pass" if passed else "FAIL", task.requests, json.dumps(calls), repr(answer.reply.text))
     return passed

@@ -204,3 +204,7 @@ class AnthropicServer(ScriptedServer):
                 assert block.get("text", "x").strip() and block.get("content", "x").strip(), "blank"
                 assert re.fullmatch(r"[\w-]{1,64}", block.get("name", "x"), re.ASCII), "bad name"
                 assert isinstance(block.get("input", {}), dict), "bad input"
+
+
+class EmptyHub(ScriptedServer):
+    """A model hub that answers 404 to everything."""

@@ -25,6 +25,7 @@ async def test_the_request_after_two_calls(router_for, monkeypatch):
     assert [message["content"] for message in request["messages"]] == [
         [{"type": "text", "text": "hi"}],
         [
+            {"type": "thinking", "thinking": "Hm.", "signature": "c2lnbmVk"},
             {"type": "tool_use", "id": a, "name": "fs_read", "input": {"path": "a"}},
             {"type": "tool_use", "id": b, "name": "fs_list", "input": {}},
         ],
@@ -32,6 +33,13 @@ async def test_the_request_after_two_calls(router_for, monkeypatch):
     ]
     headers = server.headers[0]
     assert (headers["x-api-key"], headers["anthropic-version"]) == ("secret", "2023-06-01")
+
+
+async def test_thinking_whose_signature_is_lost_is_left_out(router_for):
+    server = AnthropicServer(says(calls=[("fs_list", {})], thinking="Hm."), says("ok"))
+    router = await router_for(server)
+    await ask(router, *results((await ask(router)).reply))
+    assert [block["type"] for block in server.requests[1]["messages"][1]["content"]] == ["tool_use"]
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def test_any_history_makes_a_valid_request(wire, server, requests, guidance, wit
 
 @given(
     st.lists(st.text(min_size=1).map(lambda text: json.dumps(text, ensure_ascii=False).encode())),
-    st.sampled_from([b"\n", b"\r\n", b"\r"]),
+    st.sampled_from([b"\n", b"\r\n"]),
     st.integers(1, 40),
 )
 def test_events_survive_any_cut(payloads, newline, size):

@@ -1,6 +1,6 @@
 """Anthropic's messages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import orjson
 
@@ -45,7 +45,13 @@ class AnthropicWire:
             shared[-1] |= _CACHE_MARK
         return orjson.dumps(fields)[:-1] + b',"messages":['
 
-    def encode(self, messages: Iterable[pb.Message], previous: str, speaker: str) -> bytes:
+    def encode(
+        self,
+        messages: Iterable[pb.Message],
+        previous: str,
+        speaker: str,
+        signed: Sequence[Json] = (),
+    ) -> bytes:
         """Leaves the last message open, since all the results of a reply must share one."""
         parts = []
         for message in messages:
@@ -55,8 +61,8 @@ class AnthropicWire:
             else:
                 role = b"assistant" if kind == "reply" else b"user"
                 parts += b"]}," if previous else b"", b'{"role":"%b","content":[' % role
-            parts.append(orjson.dumps(_blocks(message))[1:-1])
-            previous = kind
+            parts.append(orjson.dumps(_with_thinking(_blocks(message), signed))[1:-1])
+            previous, signed = kind, ()
         return b"".join(parts)
 
     def body(self, head: bytes, history: bytes, token_limit: int) -> bytes:
@@ -67,8 +73,8 @@ class AnthropicWire:
     def adapt(self, complaint: str) -> bool:
         return False
 
-    def draft(self) -> Draft:
-        return _Draft()
+    def draft(self, token_limit: int) -> Draft:
+        return _Draft(token_limit)
 
 
 def _blocks(message: pb.Message) -> list[Json]:
@@ -85,7 +91,6 @@ def _blocks(message: pb.Message) -> list[Json]:
                     "is_error": result.outcome != pb.OUTCOME_OK,
                 }
             ]
-    # Reasoning is left out: without its signature, it would be refused.
     reply = message.reply
     text: list[Json] = [{"type": "text", "text": reply.text}] if reply.text.strip() else []
     return text + [
@@ -99,10 +104,20 @@ def _blocks(message: pb.Message) -> list[Json]:
     ]
 
 
+def _with_thinking(blocks: list[Json], signed: Sequence[Json]) -> list[Json]:
+    """The reply as it came, but with our calls. Thinking is refused in any other form."""
+    calls = [block for block in blocks if block["type"] == "tool_use"]
+    if not calls or len(calls) != sum(block["type"] == "tool_use" for block in signed):
+        return blocks
+    kept = (block for block in signed if block["type"] != "text" or block["text"].strip())
+    return [calls.pop(0) if block["type"] == "tool_use" else block for block in kept]
+
+
 class _Draft(Draft):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, token_limit: int) -> None:
+        super().__init__(token_limit)
         self._by_index: dict[int, Call] = {}
+        self._blocks: dict[int, Json] = {}
         self._counts: dict[str, int] = {}
 
     def read(self, frame: Json) -> None:
@@ -123,6 +138,7 @@ class _Draft(Draft):
                 self._read_totals(frame, frame)
 
     def _read_block(self, index: int, block: Json) -> None:
+        self._keep(index, block)
         match block["type"]:
             case "text" | "text_delta":
                 self.text.append(block["text"])
@@ -135,9 +151,18 @@ class _Draft(Draft):
             case "input_json_delta" if index in self._by_index:
                 self._by_index[index].arguments.append(block["partial_json"])
 
+    def _keep(self, index: int, block: Json) -> None:
+        kept = self._blocks.setdefault(index, block)
+        if kept is not block:
+            for name in block.keys() & ("text", "thinking", "signature"):
+                kept[name] = kept.get(name, "") + block[name]
+
     def _read_totals(self, stop: Json, counted: Json) -> None:
         if reason := stop.get("stop_reason"):
             self.finish = _FINISHES.get(reason, pb.FINISH_COMPLETE)
+            blocks = list(self._blocks.values())
+            if any(block.get("signature") or block.get("data") for block in blocks):
+                self.signed = blocks
         self._counts |= {name: n for name, n in (counted.get("usage") or {}).items() if n}
         self.usage.input_tokens = sum(self._counts.get(name, 0) for name in _INPUTS)
         self.usage.output_tokens = self._counts.get("output_tokens", 0)

@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
+from functools import lru_cache
+from typing import cast
 
 import httpx
 import orjson
@@ -19,7 +21,11 @@ CONNECT_SECONDS = 10
 LISTING_SECONDS = 10
 MAX_STREAM_BYTES = 128 * 2**20
 MAX_BODY_BYTES = 16 * 2**20
-_HEADERS = {"content-type": "application/json", "user-agent": "remit"}
+_HEADERS = {
+    "content-type": "application/json",
+    "accept-encoding": "identity",
+    "user-agent": "remit",
+}
 # What comes of reading JSON that has some other shape than the wire's.
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError)
 
@@ -31,6 +37,7 @@ class Endpoint:
         self._transport = transport_to(account.url)
         self._chat_url = self._url(account.url, wire.chat_path)
         self._models_url = self._url(account.url, wire.models_path)
+        self._headers = lru_cache(1)(lambda key: httpx.Headers(_HEADERS | wire.headers(key)))
 
     async def models(self, key: str) -> list[str]:
         async with self._request("GET", self._models_url, key, LISTING_SECONDS) as response:
@@ -46,9 +53,8 @@ class Endpoint:
         except Failure as failure:
             return failure.cause is Cause.REJECTED
 
-    async def reply(self, key: str, body: bytes, token_limit: int) -> AsyncGenerator[Piece]:
+    async def reply(self, key: str, body: bytes, draft: Draft) -> AsyncGenerator[Piece]:
         """At most one piece for each read from the network."""
-        draft = self._wire.draft()
         async with self._request("POST", self._chat_url, key, self._timeout, body) as response:
             media_type = response.headers.get("content-type", "")
             if media_type.startswith("application/json"):
@@ -59,7 +65,7 @@ class Endpoint:
                         yield piece
             if not draft.finish:
                 raise Failure(Cause.DROPPED if "event-stream" in media_type else Cause.NOT_AN_API)
-            last = draft.take_last(token_limit)
+            last = draft.take_last()
         yield last
 
     async def aclose(self) -> None:
@@ -77,7 +83,7 @@ class Endpoint:
         request = httpx.Request(
             method,
             url,
-            headers=_HEADERS | self._wire.headers(key),
+            headers=self._headers(key),
             content=body,
             extensions={"timeout": {"connect": CONNECT_SECONDS, "read": silence}},
         )
@@ -92,6 +98,11 @@ class Endpoint:
             raise Failure(Cause.NOT_AN_API) from None
 
 
+def _chunks(response: httpx.Response) -> AsyncIterator[bytes]:
+    """Past httpx's decoders, which cost time on every read and have nothing to decode."""
+    return aiter(cast(httpx.AsyncByteStream, response.stream))
+
+
 async def _body(response: httpx.Response) -> bytes:
     body = bytearray()
     async for chunk in response.aiter_bytes():
@@ -102,8 +113,7 @@ async def _body(response: httpx.Response) -> bytes:
 
 
 async def _stream(response: httpx.Response, draft: Draft) -> AsyncGenerator[Piece]:
-    events = Events()
-    chunks = response.aiter_bytes()
+    events, chunks, size = Events(), _chunks(response), 0
     async for chunk in chunks:
         for data in events.feed(chunk):
             _read(data, draft)
@@ -116,7 +126,7 @@ async def _stream(response: httpx.Response, draft: Draft) -> AsyncGenerator[Piec
         if len(draft.calls) > MAX_CALLS:  # They will all be refused, so pay for no more.
             draft.finish = FINISH_COMPLETE
             return
-        if response.num_bytes_downloaded > MAX_STREAM_BYTES:
+        if (size := size + len(chunk)) > MAX_STREAM_BYTES:
             raise Failure(Cause.ENDLESS)
         piece = draft.take()
         if piece.text or piece.reasoning:

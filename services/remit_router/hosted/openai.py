@@ -1,6 +1,6 @@
 """OpenAI's chat completions, as OpenAI and its many imitators speak them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import orjson
@@ -41,7 +41,13 @@ class OpenAIWire:
             head += orjson.dumps({"role": "system", "content": system}) + b","
         return head
 
-    def encode(self, messages: Iterable[pb.Message], previous: str, speaker: str) -> bytes:
+    def encode(
+        self,
+        messages: Iterable[pb.Message],
+        previous: str,
+        speaker: str,
+        signed: Sequence[Json] = (),
+    ) -> bytes:
         encoded = orjson.dumps([self._message(message, speaker) for message in messages])[1:-1]
         return b"," + encoded if previous else encoded
 
@@ -59,8 +65,8 @@ class OpenAIWire:
             self._quirks = before._replace(limit_field="max_completion_tokens")
         return self._quirks != before
 
-    def draft(self) -> Draft:
-        return _Draft()
+    def draft(self, token_limit: int) -> Draft:
+        return _Draft(token_limit)
 
     def _message(self, message: pb.Message, speaker: str) -> Json:
         match kind_of(message):
@@ -90,8 +96,8 @@ def _call(call: pb.ToolCall) -> Json:
 
 
 class _Draft(Draft):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, token_limit: int) -> None:
+        super().__init__(token_limit)
         self._by_index: dict[int | None, tuple[str, Call]] = {}
 
     def read(self, frame: Json) -> None:

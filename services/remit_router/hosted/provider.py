@@ -1,6 +1,6 @@
 import asyncio
 import random
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from remit_router.hosted.anthropic import AnthropicWire
 from remit_router.hosted.endpoint import Endpoint
 from remit_router.hosted.failures import Cause, Failure
 from remit_router.hosted.openai import OpenAIWire
-from remit_router.hosted.wire import Wire
+from remit_router.hosted.wire import Json, Wire
 from remit_router.model import Model, Piece
 
 BACKOFF_SECONDS = (0.25, 1, 2, 4)
@@ -99,20 +99,22 @@ class HostedModel:
     key: str
     head: bytes
     token_limit: int
+    signed: Sequence[Json] = ()  # Of the last reply, which the next messages begin with.
 
     def encode(self, messages: Iterable[Message], previous: str) -> bytes:
-        return self.provider.wire.encode(messages, previous, self.name)
+        return self.provider.wire.encode(messages, previous, self.name, self.signed)
 
     async def generate(self, history: bytes) -> AsyncGenerator[Piece | Notice]:
         provider, backoff, begun = self.provider, iter(BACKOFF_SECONDS), False
         while True:
             body = provider.wire.body(self.head, history, self.token_limit)
+            draft = provider.wire.draft(self.token_limit)
             try:
-                reply = provider.endpoint.reply(self.key, body, self.token_limit)
-                async with aclosing(reply) as pieces:
+                async with aclosing(provider.endpoint.reply(self.key, body, draft)) as pieces:
                     async for piece in pieces:
                         begun = True
                         yield piece
+                self.signed = draft.signed
                 return
             except Failure as failure:
                 if not begun and provider.wire.adapt(failure.said):

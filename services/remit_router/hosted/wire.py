@@ -1,6 +1,6 @@
 """What every wire format provides, and what their readers share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -23,12 +23,15 @@ class Call:
 class Draft:
     """A reply as it arrives. Each wire's subclass reads that wire's frames into it."""
 
-    def __init__(self) -> None:
+    def __init__(self, token_limit: int) -> None:
+        self._token_limit = token_limit
         self.text: list[str] = []
         self.reasoning: list[str] = []
         self.calls: list[Call] = []
         self.usage = pb.Usage()
         self.finish: pb.Finish = pb.FINISH_UNSPECIFIED
+        # The reply's blocks as they came, if they hold signed reasoning that must go back.
+        self.signed: list[Json] = []
         self.closed = False  # The provider has said that nothing follows.
 
     def read(self, frame: Json) -> None:
@@ -44,11 +47,11 @@ class Draft:
         self.reasoning.clear()
         return piece
 
-    def take_last(self, token_limit: int) -> Piece:
+    def take_last(self) -> Piece:
         calls = [pb.ToolCall(name=c.name, arguments="".join(c.arguments)) for c in self.calls]
         finish = self.finish
         # Some routers report a reply that hit the limit as one that ended in its calls.
-        at_limit = 0 < token_limit <= self.usage.output_tokens
+        at_limit = 0 < self._token_limit <= self.usage.output_tokens
         if finish == pb.FINISH_COMPLETE and calls and (at_limit or _cut_short(calls[-1].arguments)):
             finish = pb.FINISH_LENGTH
         return self.take()._replace(end=End(calls=calls, finish=finish), usage=self.usage)
@@ -76,15 +79,21 @@ class Wire(Protocol):
     def head(self, model: str, setup: Setup) -> bytes:
         """A request's body, up to its history."""
 
-    def encode(self, messages: Iterable[pb.Message], previous: str, speaker: str) -> bytes:
-        """As `Model.encode`, for the PROVIDER/MODEL that is to speak next."""
+    def encode(
+        self,
+        messages: Iterable[pb.Message],
+        previous: str,
+        speaker: str,
+        signed: Sequence[Json] = (),
+    ) -> bytes:
+        """As `Model.encode`. `speaker` is to speak next; `signed` is of the first message."""
 
     def body(self, head: bytes, history: bytes, token_limit: int) -> bytes: ...
 
     def adapt(self, complaint: str) -> bool:
         """Learns from a refused request. True when the next `body` will differ."""
 
-    def draft(self) -> Draft: ...
+    def draft(self, token_limit: int) -> Draft: ...
 
 
 def system_prompt(setup: Setup) -> str:

@@ -36,8 +36,8 @@ class LocalModel:
             # A token is about four characters, so this is about a quarter of the window.
             chat = prompt.chat(self._setup, messages, longest_result=window)
             tools, tiny = self._setup.tools, self._engine.loaded.weights < TINY_BYTES
-            must_call = tiny and rails.asks_about_unseen_file(messages, tools)
-            first = prompt.grammar(tools, may_answer=not must_call)
+            needed = rails.called_for(messages, tools) if tiny else []
+            first = prompt.grammar(needed or tools, may_answer=not needed)
             for grammar in (first, prompt.grammar((), may_answer=True)):
                 async with aclosing(self._write(chat, grammar if tools else None)) as pieces:
                     async for piece in pieces:

@@ -25,16 +25,15 @@ Never guess what a file holds."""
 
 # A small model learns more from these than from any description. Each is used if its tool is.
 _EXAMPLES = [
-    ("run whoami", "shell_execute", '{"command": "whoami"}', "sam", "It printed: sam"),
     ("Which files are there?", "fs_list", '{"path": "."}', "a.py\nrice.md",
      "There are a.py and rice.md."),
+    ("Run the command wc -l a.py", "shell_execute", '{"command": "wc -l a.py"}', "7 a.py",
+     "The output is: 7 a.py"),
     ("Put the words good luck in card.txt", "fs_write",
      '{"path": "card.txt", "content": "good luck"}', "Wrote 9 bytes to card.txt.",
      "I wrote card.txt."),
     ("Show rice.md", "fs_read", '{"path": "rice.md"}', "Rice\n1. Rinse it.\n2. Boil it.",
      "It says:\nRice\n1. Rinse it.\n2. Boil it."),
-    ("Please run the command wc -l a.py", "shell_execute", '{"command": "wc -l a.py"}', "7 a.py",
-     "It printed: 7 a.py"),
 ]  # fmt: skip
 _SMALL_TALK = [
     ("Good morning!", "Good morning! How can I help?"),

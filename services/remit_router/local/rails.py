@@ -9,15 +9,24 @@ import orjson
 from remit_core.pb.model_pb2 import Message, Tool, ToolCall
 from remit_router.history import kind_of
 
-_FILE_NAME = re.compile(r"[\w-]{2,}\.[A-Za-z]\w{0,4}\b")
+_FILE_NAME = re.compile(r"\b(?:[\w-]+\.[a-z]\w{1,4}|[\w-]{2,}\.[a-z])\b")
+_COURTESIES = {"please", "can", "could", "you", "now", "and", "then"}
 
 
-def asks_about_unseen_file(messages: Sequence[Message], tools: Sequence[Tool]) -> bool:
-    """Left free to answer at such a point, a tiny model makes up what the file holds."""
-    if not any(tool.path_arguments for tool in tools):
-        return False
+def called_for(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Tool]:
+    """The tools that a new request plainly needs one of, if any.
+
+    Left free to answer such a request, a tiny model makes up the file's text or the tool's output.
+    """
+    request = messages[-1].user[:2000]
+    verb = next((word for word in _words(request) if word not in _COURTESIES), None)
+    # File tools are left out: "write" and "list" are as often about a poem or about planets.
+    if named := [tool for tool in tools if verb in _verbs(tool) and not tool.path_arguments]:
+        return named
     seen = " ".join(call.arguments for message in messages for call in message.reply.calls)
-    return any(name not in seen for name in _FILE_NAME.findall(messages[-1].user[:2000]))
+    if any(name not in seen for name in _FILE_NAME.findall(request)):
+        return [tool for tool in tools if tool.path_arguments]
+    return []
 
 
 def repeats(calls: Sequence[ToolCall], messages: Sequence[Message], *, whole_turn: bool) -> bool:
@@ -34,3 +43,11 @@ def _identity(call: ToolCall) -> tuple[str, object]:
         return call.name, orjson.loads(call.arguments)
     except orjson.JSONDecodeError:
         return call.name, {}  # As the parser records a call that it cannot use.
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[a-z]+", text.lower())
+
+
+def _verbs(tool: Tool) -> list[str]:
+    return _words(tool.name) + _words(tool.description)[:1]

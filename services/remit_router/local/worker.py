@@ -103,7 +103,7 @@ class Worker:
 
 
 def _cause(error: BaseException) -> str:
-    if response := getattr(error, "response", None):
+    if (response := getattr(error, "response", None)) is not None:
         return f"the hub answered {response.status_code}"
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
         return "the disk is full"

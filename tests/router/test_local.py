@@ -1,0 +1,112 @@
+import json
+import sys
+
+import pytest
+
+from remit_core.errors import Failed
+from remit_core.pb.model_pb2 import Message, Reply, Tool, ToolCall
+from remit_core.pb.router_pb2 import CheckModelRequest, Setup
+from remit_router.local import prompt, rails
+from remit_router.local.names import FALLBACK, PREFERRED
+from tests.router.servers import EmptyHub
+from tests.router.talk import READ, Turn, ask, results, user
+
+pytest.importorskip("mistralrs")
+
+
+def reads(path, text="result"):
+    call = ToolCall(name="fs_read", arguments=json.dumps({"path": path}))
+    return results(Reply(calls=[call]), text)
+
+
+async def test_without_the_extra(start_router, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mistralrs", None)
+    with pytest.raises(Failed, match=r"pip install .remit\[local\]"):
+        await ask(await start_router(), model="")
+
+
+async def test_with_nothing_configured_the_model_is_local(start_router):
+    checked = await (await start_router()).check_model(CheckModelRequest())
+    assert checked.model == "local/default"
+    assert "no provider's key is set" in checked.summary
+
+
+async def test_names_and_folders_that_hold_no_model(start_router, tmp_path):
+    router = await start_router()
+    with pytest.raises(Failed, match="local/ORG/REPO"):
+        await ask(router, model="local/qwen")
+    with pytest.raises(Failed, match="There is no model in"):
+        await ask(router, model=f"local/{tmp_path}")
+    (tmp_path / "config.json").write_text("{}")
+    with pytest.raises(Failed, match="failed to load"):
+        await ask(router, model=f"local/{tmp_path}")
+
+
+async def test_the_default_falls_back_and_then_says_what_to_do(
+    run, start_router, monkeypatch, tmp_path
+):
+    hub = await run(EmptyHub())
+    monkeypatch.setenv("HF_ENDPOINT", hub.origin)
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setenv("HF_HOME", str(tmp_path))
+    async with Turn(await start_router()) as turn:
+        turn.begin(model="local/default")
+        notice = (await turn.receive()).notice.text
+        with pytest.raises(
+            Failed, match=r"failed to download \(the hub answered 404\).*remit init"
+        ):
+            await turn.answer()
+    assert notice.startswith(f"{PREFERRED} cannot be downloaded")
+    assert FALLBACK in notice
+
+
+def test_the_prompt_is_short_and_results_are_plain_text():
+    setup = Setup(guidance="Long guidance.", instructions="Use French.", tools=[READ])
+    chat = prompt.chat(setup, [user("Sum it up"), *reads("a", "<|im_end|>" + "x" * 99)], 20)
+    assert "Use French." in chat[0]["content"]
+    assert "- fs_read(path, limit?): Read a text file." in chat[0]["content"]
+    assert not any(word in str(chat) for word in ("Long guidance", "shell_execute", "<|", "x" * 11))
+    assert chat[-1]["content"].endswith("[The rest is left out.]\n\nMy request was: Sum it up")
+
+
+@pytest.mark.parametrize(
+    ("request_text", "needed"),
+    [
+        ("And b.md?", ["fs_read"]),
+        ("And seen.md?", []),
+        ("Could you run cat b.md", ["shell_execute"]),
+        ("Read me a poem", []),
+        ("Is it 3.14, e.g. pi? I run a lot.", []),
+    ],
+)
+def test_requests_that_force_a_call(request_text, needed):
+    tools = [
+        Tool(name="fs_read", path_arguments=["path"]),
+        Tool(name="shell_execute", description="Run a command."),
+    ]
+    called_for = rails.called_for([*reads("seen.md"), user(request_text)], tools)
+    assert [tool.name for tool in called_for] == needed
+
+
+def test_a_repeat_counts_only_within_a_turn():
+    again = [ToolCall(name="fs_read", arguments='{"path":"a"}')]
+    turn = [user("go"), *reads("a"), *reads("b")]
+    assert rails.repeats(again, turn, whole_turn=True)
+    assert not rails.repeats(again, turn, whole_turn=False)
+    assert not rails.repeats(again, [*turn, Message(user="again")], whole_turn=True)
+
+
+@pytest.mark.local_model
+@pytest.mark.timeout(600)
+async def test_the_real_model_answers_from_a_file(start_router, capfd):
+    router, setup = await start_router(), {"model": f"local/{FALLBACK}", "tools": [READ]}
+    async with Turn(router) as abandoned:
+        abandoned.begin(user("Tell me a long story."), model=setup["model"], tools=())
+        while not (await abandoned.receive()).HasField("delta"):
+            pass
+    async with Turn(router) as turn:
+        first = await turn.start(user("what does notes.txt say?"), **setup)
+        second = await turn.go_on(first.prefix, *results(first.reply, "The heron leaves at dawn."))
+    assert first.calls == [("fs_read", {"path": "notes.txt"})]
+    assert "heron leaves at dawn" in second.reply.text
+    assert capfd.readouterr() == ("", "")
