@@ -1,6 +1,7 @@
 """Which files usually hold credentials. Touching one always takes a yes."""
 
 import fnmatch
+import os
 import re
 from pathlib import PurePath
 
@@ -16,7 +17,7 @@ _FILE = re.compile("|".join(map(fnmatch.translate, _FILES.split())))
 
 
 def is_credential(path: str | PurePath) -> bool:
-    parts = str(path).lower().split("/")
-    if not _FOLDERS.isdisjoint(parts):
+    *folders, name = os.path.normpath(path).lower().split("/")
+    if not _FOLDERS.isdisjoint([*folders, name]):
         return True
-    return bool(_FILE.match(parts[-1])) and not parts[-1].endswith(_HARMLESS_ENDINGS)
+    return bool(_FILE.match(name)) and not name.endswith(_HARMLESS_ENDINGS)

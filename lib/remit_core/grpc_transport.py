@@ -138,4 +138,6 @@ def _explain(error: grpc.aio.AioRpcError, method: Method, address: str) -> Remit
         return from_code(error.code().value[0], error.details() or "")
     if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
         return Failed(f"A message to the {method.role} service is over the limit of 64 MiB.")
-    return Unavailable(f"The {method.role} service at {address} did not answer.")
+    return Unavailable(
+        f"The {method.role} service at {address} did not answer. Check that `remit serve` runs."
+    )

@@ -1,7 +1,6 @@
 """One workspace's tools, under names that do not collide."""
 
 import difflib
-import re
 from collections import Counter
 from hashlib import sha256
 
@@ -53,8 +52,6 @@ def _known_as(tool: Tool, uses: Counter[str]) -> str:
 
 
 def _sendable(name: str) -> str:
-    """The name itself if providers accept it, and otherwise a stable stand-in."""
-    plain = re.sub(r"[^A-Za-z0-9_-]", "_", name)
-    if plain == name and len(name) <= MAX_NAME:
+    if len(name) <= MAX_NAME:
         return name
-    return f"{plain[: MAX_NAME - 7]}_{sha256(name.encode()).hexdigest()[:6]}"
+    return f"{name[: MAX_NAME - 7]}_{sha256(name.encode()).hexdigest()[:6]}"

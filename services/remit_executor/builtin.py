@@ -7,8 +7,7 @@ from typing import Any
 import orjson
 
 from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE, Effect, Tool
-
-ORIGIN = "builtin"
+from remit_core.tool_names import BUILTIN
 
 # Takes the workspace and then the call's arguments by name.
 Action = Callable[..., Awaitable[str]]
@@ -40,7 +39,7 @@ def declare(
         name=name,
         description=description,
         input_schema=orjson.dumps(schema).decode(),
-        origin=ORIGIN,
+        origin=BUILTIN,
         effect=effect,
         retry_safe=effect == EFFECT_READS_WORKSPACE,
         path_arguments=properties.keys() & {"path"},

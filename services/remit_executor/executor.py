@@ -8,8 +8,9 @@ from remit_core.grants import GrantChecker
 from remit_core.home import Home
 from remit_core.pb import tools_pb2 as pb
 from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_OK
+from remit_core.tool_names import BUILTIN
 from remit_executor import shell
-from remit_executor.builtin import ORIGIN, Builtin
+from remit_executor.builtin import Builtin
 from remit_executor.mcp_servers import Servers
 from remit_executor.results import ToolFailed
 from remit_executor.sandbox import Sandbox
@@ -48,7 +49,7 @@ class Executor:
     async def preview(self, request: pb.PreviewRequest) -> pb.PreviewResponse:
         call = request.call
         try:
-            if call.origin != ORIGIN or not (preview := (await self._builtin(call)).preview):
+            if call.origin != BUILTIN or not (preview := (await self._builtin(call)).preview):
                 return pb.PreviewResponse()
             text = await preview(self._workspace(call.workspace), **json.loads(call.arguments))
         except ToolFailed as failure:
@@ -60,7 +61,7 @@ class Executor:
         await self._grants.spend(request.grant, call)
         try:
             workspace, arguments = self._workspace(call.workspace), json.loads(call.arguments)
-            if call.origin != ORIGIN:
+            if call.origin != BUILTIN:
                 return await self._servers.call(workspace, call.origin, call.tool, arguments)
             text = await (await self._builtin(call)).run(workspace, **arguments)
         except (ToolFailed, Invalid) as failure:

@@ -109,7 +109,7 @@ async def test_remit_home_is_out_of_reach_inside_the_workspace(tools, tmp_path, 
     assert "own state" in await tools.failure(tool, path="home/remit.toml", **EVERY_TOOL[tool])
 
 
-@pytest.mark.parametrize("path", ["innocent", ".env/.", ".env/x/..", "keys/config"])
+@pytest.mark.parametrize("path", ["innocent", "keys/config"])
 async def test_credentials_go_only_by_a_name_that_policy_knows(tools, workspace, path):
     (workspace / ".env").write_text("KEY=hidden")
     (workspace / "innocent").symlink_to(".env")

@@ -3,10 +3,8 @@
 import time
 
 import orjson
-from markdown_it import MarkdownIt
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
-from rich.markdown import Markdown
 from rich.panel import Panel
 from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
@@ -15,6 +13,7 @@ from rich.text import Text
 
 from remit.terminal.output import one_line, printable
 from remit.terminal.progress import Progress
+from remit.terminal.prose import Prose, split_off_finished
 from remit_core.pb.events_pb2 import Approval, Event
 from remit_core.pb.gateway_pb2 import Update
 from remit_core.pb.model_pb2 import OUTCOME_OK, Notice
@@ -30,7 +29,6 @@ class Screen(Progress):
         super().__init__()
         self._console = Console(stderr=stderr, highlight=False)
         self._shows_text = text
-        self._blocks = MarkdownIt().enable("table")
         self._next_split = 0.0
         self._tail = ""
         self._spinner = Spinner("dots", style="dim")
@@ -93,18 +91,14 @@ class Screen(Progress):
         if (now := time.monotonic()) < self._next_split:
             return
         self._next_split = now + 1 / FRAMES_A_SECOND
-        lines = self._tail.split("\n")
-        # The line being written could still turn out to belong to the block before.
-        tokens = self._blocks.parse("\n".join(lines[:-1]))
-        starts = [token.map[0] for token in tokens if token.level == 0 and token.map]
-        if len(starts) > 1:
-            self._tail = "\n".join(lines[starts[-1] :])
-            self._console.print(_markdown("\n".join(lines[: starts[-1]])), "")
+        finished, self._tail = split_off_finished(self._tail)
+        if finished:
+            self._console.print(Prose(finished), "")
 
     def _print_tail(self) -> None:
         tail, self._tail = self._tail, ""
         if tail.strip():
-            self._console.print(_markdown(tail))
+            self._console.print(Prose(tail))
 
     def _in_progress(self) -> RenderableType:
         if download := self._download:
@@ -113,8 +107,4 @@ class Screen(Progress):
             sizes = f"{download.done / 1e6:,.0f} of {download.total / 1e6:,.0f} MB"
             row.add_row(Text(printable(download.text)), bar, sizes)
             return row
-        return Group(_markdown(self._tail), self._spinner) if self._tail else self._spinner
-
-
-def _markdown(text: str) -> Markdown:
-    return Markdown(printable(text), code_theme="ansi_dark", hyperlinks=False)
+        return Group(Prose(self._tail), self._spinner) if self._tail else self._spinner

@@ -49,7 +49,7 @@ class Servers:
             described.tools.extend(session.tools.values())
             problems[name] = session.problem
         described.problems.extend(
-            f"The MCP server {_quoted(name)} in {self._file} {problem}"
+            f'The MCP server "{name}" in {self._file} {problem}'
             for name, problem in problems.items()
             if problem
         )
@@ -89,7 +89,3 @@ class Servers:
             self._running.add(session)
             session.task.add_done_callback(lambda _: self._running.discard(session))
             return session
-
-
-def _quoted(name: str) -> str:
-    return f'"{name}"' if name.isprintable() else ascii(name)

@@ -5,12 +5,14 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from remit_core.errors import Invalid
-from remit_executor.builtin import ORIGIN
+from remit_core.tool_names import BUILTIN
 
 LARGEST = 1_000_000  # Bytes.
 _REFERENCE = re.compile(r"\$\{(?P<env>env:)?(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
@@ -34,7 +36,7 @@ class Launch:
 
 
 def read(file: Path) -> dict[str, Any]:
-    """The entries that are switched on."""
+    """The entries that are switched on, by origin."""
     try:
         if not file.exists():
             return {}
@@ -48,7 +50,9 @@ def read(file: Path) -> dict[str, Any]:
         raise Invalid(f"{file} is not valid JSON: {error}.") from None
     match document:
         case {"mcpServers": dict(entries)} | {"servers": dict(entries)}:
-            return {name: entry for name, entry in entries.items() if not _disabled(entry)}
+            return {
+                _origin(k, entries): entry for k, entry in entries.items() if not _disabled(entry)
+            }
         case dict() if not document:
             return {}
     raise Invalid(f'{file} must have the form {{"mcpServers": {{"NAME": {{"command": ...}}}}}}.')
@@ -56,7 +60,7 @@ def read(file: Path) -> dict[str, Any]:
 
 def launch(name: str, entry: Any, workspace: str) -> Launch:
     """Raises `Invalid` with the end of a sentence about the server. It never repeats a value."""
-    if name in ("", ORIGIN) or not name.isprintable():
+    if name == BUILTIN:
         raise Invalid("cannot have that name. Rename it.")
     match entry:
         case {"command": str(command)} if command.strip():
@@ -81,6 +85,18 @@ def launch(name: str, entry: Any, workspace: str) -> Launch:
         environment={k: _expand(v, known) for k, v in variables.items() if v is not None},
         folder=str(Path(workspace, _path(_expand(entry.get("cwd") or ".", known)))),
     )
+
+
+def _origin(key: str, keys: Iterable[str]) -> str:
+    """The key, in a form that ORIGIN__NAME can be sent in, and split again in only one way."""
+
+    def plain(text: str) -> str:
+        return "_".join(re.findall(r"[A-Za-z0-9-]+", text))
+
+    origin = plain(key)
+    if origin and (origin == key or [*map(plain, keys)].count(origin) == 1):
+        return origin
+    return f"{origin or 'server'}-{sha256(ascii(key).encode()).hexdigest()[:6]}"
 
 
 def _disabled(entry: Any) -> bool:
