@@ -3,7 +3,7 @@
 from itertools import dropwhile
 
 from markdown_it import MarkdownIt
-from rich.console import Console, ConsoleOptions, Group, RenderResult
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import Markdown
 from rich.segment import Segment, SegmentLines
 
@@ -13,14 +13,14 @@ from remit.terminal.output import printable
 _PARSER = MarkdownIt("js-default", {"html": False})
 
 
-class Prose(Markdown):
+class Prose:
     def __init__(self, text: str) -> None:
-        super().__init__("", code_theme="ansi_dark", hyperlinks=False)
-        self.parsed = _PARSER.parse(printable(text))
+        self._markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
+        self._markdown.parsed = _PARSER.parse(printable(text))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         """Without blank lines around it, so that blocks printed apart are spaced evenly."""
-        lines = console.render_lines(Group(*super().__rich_console__(console, options)), pad=False)
+        lines = console.render_lines(self._markdown, options, pad=False)
         for _ in ("top", "bottom"):
             lines = list(dropwhile(_is_blank, lines))[::-1]
         yield SegmentLines(lines, new_lines=True)
