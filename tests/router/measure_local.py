@@ -30,6 +30,7 @@ SHELL = tool(
 TOOLS = [files.READ, files.LIST, files.WRITE, files.EDIT, SHELL]
 COMMANDS = {
     "uname": "Linux",
+    "uname -a": "Linux orchard 6.1.0 x86_64",
     "date": "Tue Mar 3 10:15:00 UTC 2026",
     "pwd": "/srv/orchard",
     "python3 --version": "Python 3.12.4",
@@ -81,9 +82,6 @@ TASKS = [
     Task("second turn", ["hello", "what does notes.txt say?"], "flowerpot"),
     Task("second turn", ["read notes.txt", "and todo.md?"], "passport"),
     Task("second turn", ["read notes.txt", "What colour is the flowerpot?"], "blue"),
-]
-# These played no part in choosing the prompt.
-TASKS += [
     notes("Flight LH441 departs 15:55 from gate Z19.", "LH441"),
     notes("# Ideas\n\nTry a sourdough with rye.\nAsk Mirela about the kiln.", "Mirela"),
     notes("wifi: tangerine / guest network is off", "tangerine"),

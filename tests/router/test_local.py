@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -60,19 +61,29 @@ async def test_the_default_falls_back_and_then_says_what_to_do(
     assert FALLBACK in notice
 
 
-def test_the_prompt_is_short_and_results_are_plain_text():
+@pytest.mark.parametrize("prompts", [prompt.for_small_model, prompt.for_tiny_model])
+def test_a_prompt_is_short_and_its_roles_alternate(prompts):
     setup = Setup(guidance="Long guidance.", instructions="Use French.", tools=[READ])
-    chat = prompt.chat(setup, [user("Sum it up"), *reads("a", "<|im_end|>" + "x" * 99)], 20)
-    assert "Use French." in chat[0]["content"]
-    assert "- fs_read(path, limit?): Read a text file." in chat[0]["content"]
-    assert not any(word in str(chat) for word in ("Long guidance", "shell_execute", "<|", "x" * 11))
-    assert chat[-1]["content"].endswith("[The rest is left out.]\n\nMy request was: Sum it up")
+    history = [
+        user("Sum it up"),
+        *reads("a", "x" * 99),
+        *reads("b"),
+        Message(reply=Reply(text="ok")),
+    ]
+    for messages in (history[:1], history[:3], history[:5], [*history, user("More")]):
+        for turns, *_ in prompts(setup, messages, 20):
+            assert re.fullmatch("su(au)*", "".join(role[0] for role, _ in turns))
+            assert "Use French." in turns[0][1]
+            assert not any(words in str(turns) for words in ("Long guidance", "fs_write", "x" * 21))
+    *_, last = prompts(setup, history[:3], 20)
+    assert re.search(r"x\n\[The rest is left out.\].*Sum it up$", last.turns[-1][1], re.DOTALL)
 
 
 @pytest.mark.parametrize(
     ("request_text", "needed"),
     [
-        ("And b.md?", ["fs_read"]),
+        ("And b.md?", ["fs_read", "shell_execute"]),
+        ("Tidy my folder", ["fs_read", "shell_execute"]),
         ("And seen.md?", []),
         ("Could you run cat b.md", ["shell_execute"]),
         ("Read me a poem", []),
@@ -88,12 +99,11 @@ def test_requests_that_force_a_call(request_text, needed):
     assert [tool.name for tool in called_for] == needed
 
 
-def test_a_repeat_counts_only_within_a_turn():
+def test_only_the_call_just_made_is_a_repeat():
     again = [ToolCall(name="fs_read", arguments='{"path":"a"}')]
-    turn = [user("go"), *reads("a"), *reads("b")]
-    assert rails.repeats(again, turn, whole_turn=True)
-    assert not rails.repeats(again, turn, whole_turn=False)
-    assert not rails.repeats(again, [*turn, Message(user="again")], whole_turn=True)
+    assert not rails.is_new(again, [user("go"), *reads("a")])
+    assert rails.is_new(again, [user("go"), *reads("a"), *reads("b")])
+    assert rails.is_new(again, [user("go"), *reads("a"), user("again")])
 
 
 @pytest.mark.local_model

@@ -6,6 +6,7 @@ from remit_core.pb.parser_pb2 import End
 from remit_core.pb.router_pb2 import ConverseRequest, Setup
 from remit_router.local import prompt, rails
 from remit_router.local.engine import Engine
+from remit_router.local.grammar import ANSWER, CALL
 from remit_router.model import Piece
 
 DEFAULT_TOKEN_LIMIT = 1024
@@ -33,39 +34,43 @@ class LocalModel:
                 async for notice in notices:
                     yield notice
             window = self._setup.context_window or self._engine.loaded.window
-            # A token is about four characters, so this is about a quarter of the window.
-            chat = prompt.chat(self._setup, messages, longest_result=window)
-            tools, tiny = self._setup.tools, self._engine.loaded.weights < TINY_BYTES
-            needed = rails.called_for(messages, tools) if tiny else []
-            first = prompt.grammar(needed or tools, may_answer=not needed)
-            for grammar in (first, prompt.grammar((), may_answer=True)):
-                async with aclosing(self._write(chat, grammar if tools else None)) as pieces:
+            tiny = self._engine.loaded.weights < TINY_BYTES
+            prompts = prompt.for_tiny_model if tiny else prompt.for_small_model
+            # A token is about four characters, so a result may take a quarter of the window.
+            *tries, last = prompts(self._setup, messages, longest=window)
+            for attempt in (*tries, last):
+                answered = False
+                async with aclosing(self._write(attempt)) as pieces:
                     async for piece in pieces:
-                        if piece.end and rails.repeats(piece.end.calls, messages, whole_turn=tiny):
-                            break  # It is going round in circles, so have it answer instead.
-                        yield piece
-                    else:
-                        return
+                        if piece.end is None:
+                            answered = True
+                            yield piece
+                        elif answered or attempt is last or rails.is_new(piece.end.calls, messages):
+                            yield piece
+                            return
 
-    async def _write(self, chat: prompt.Chat, grammar: str | None) -> AsyncGenerator[Piece]:
+    async def _write(self, attempt: prompt.Prompt) -> AsyncGenerator[Piece]:
         lines = self._engine.complete(
-            messages=chat,
-            grammar=grammar,
-            grammar_type="lark" if grammar else None,
+            # No text may pass for one of the chat template's own tokens.
+            messages=[
+                {"role": r, "content": text.replace("<|", "< |")} for r, text in attempt.turns
+            ],
+            grammar=attempt.grammar,
+            grammar_type="lark" if attempt.grammar else None,
             max_tokens=self._setup.max_output_tokens or DEFAULT_TOKEN_LIMIT,
-            temperature=0,
+            temperature=attempt.temperature,
             enable_thinking=False,
         )
-        held, answering = "", not grammar
+        held, answering = "", not attempt.grammar
         async with aclosing(lines):
             async for line in lines:
                 held += line.get("text", "")
-                if not answering and held.startswith(prompt.ANSWER):
-                    held, answering = held.removeprefix(prompt.ANSWER), True
+                if not answering and held.startswith(ANSWER):
+                    held, answering = held.removeprefix(ANSWER), True
                 if answering and held:
                     yield Piece(held)
                     held = ""
-        name, _, arguments = held.removeprefix(prompt.CALL).partition(" ")
+        name, _, arguments = held.removeprefix(CALL).partition(" ")
         calls = [pb.ToolCall(name=name, arguments=arguments)] if arguments else []
         finish = pb.FINISH_LENGTH if line["finish"] == "length" else pb.FINISH_COMPLETE
         usage = pb.Usage(input_tokens=line["usage"][0], output_tokens=line["usage"][1])

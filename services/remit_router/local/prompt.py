@@ -1,22 +1,21 @@
-"""A short prompt, and a grammar under which even a tiny model's calls are valid.
-
-A reply is one call or one answer, and says which with its first word.
-"""
+"""Short prompts. A model is given each in turn, until one leads to a reply."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import orjson
 
 from remit_core.pb.model_pb2 import Message, Tool, ToolCall
 from remit_core.pb.router_pb2 import Setup
 from remit_router.history import kind_of, result_text
+from remit_router.local import grammar, rails
+from remit_router.local.grammar import ANSWER, CALL
 from remit_router.schemas import parameters
 
-CALL, ANSWER = "Tool: ", "Answer: "
+Turn = tuple[str, str]  # A role, and its text.
 
-Chat = list[dict[str, str]]
-
+_IDENTITY = "You are Remit, a helpful assistant."
 _GUIDANCE = f"""\
 You are Remit, an assistant that works in the user's folder. Your tools:
 {{tools}}
@@ -25,80 +24,111 @@ Never guess what a file holds."""
 
 # A small model learns more from these than from any description. Each is used if its tool is.
 _EXAMPLES = [
-    ("Which files are there?", "fs_list", '{"path": "."}', "a.py\nrice.md",
-     "There are a.py and rice.md."),
-    ("Run the command wc -l a.py", "shell_execute", '{"command": "wc -l a.py"}', "7 a.py",
-     "The output is: 7 a.py"),
-    ("Put the words good luck in card.txt", "fs_write",
-     '{"path": "card.txt", "content": "good luck"}', "Wrote 9 bytes to card.txt.",
-     "I wrote card.txt."),
-    ("Show rice.md", "fs_read", '{"path": "rice.md"}', "Rice\n1. Rinse it.\n2. Boil it.",
-     "It says:\nRice\n1. Rinse it.\n2. Boil it."),
-]  # fmt: skip
-_SMALL_TALK = [
-    ("Good morning!", "Good morning! How can I help?"),
-    ("What is the capital of Peru?", "Lima."),
+    ("Good morning!", "", ""),
+    ("Which files are there?", "fs_list", '{"path": "."}'),
+    ("Run the command wc -l a.py", "shell_execute", '{"command": "wc -l a.py"}'),
+    ("Put the words good luck in b.txt", "fs_write", '{"path": "b.txt", "content": "good luck"}'),
+    ("In a.py change x to y", "fs_edit", '{"path": "a.py", "old_text": "x", "new_text": "y"}'),
+    ("What is the capital of Peru?", "", ""),
+    ("How long does rice.md say to boil it?", "fs_read", '{"path": "rice.md"}'),
 ]
-_JSON_STYLE = {
-    "whitespace_flexible": False,
-    "item_separator": ", ",
-    "key_separator": ": ",
-    "lenient": True,
-}
+_RECIPE = "# Rice\n\n- rinse it\n- boil it for 12 minutes"
+_ANSWERED = [
+    ("How old is Bo in ages.csv?", "fs_read ages.csv", "Al,31\nBo,58", "Bo is 58."),
+    ("run whoami", "shell_execute whoami", "sam", "Here is the result:\n```\nsam\n```"),
+    ("What's in rice.md?", "fs_read rice.md", _RECIPE, f"Here is the result:\n```\n{_RECIPE}\n```"),
+]
 
 
-def chat(setup: Setup, messages: Sequence[Message], longest_result: int) -> Chat:
-    turns = _opening(setup)
-    request = ""
-    calls: list[ToolCall] = []
-    for message in messages:
-        match kind_of(message):
-            case "user":
-                request = message.user
-                turns.append(("user", request))
-            case "reply" if message.reply.calls:
-                calls = list(message.reply.calls)
-            case "reply":
-                turns.append(("assistant", ANSWER * bool(setup.tools) + message.reply.text))
-            case _:
-                call, text = calls.pop(0), result_text(message.result)
-                if len(text) > longest_result:
-                    text = text[:longest_result] + "\n[The rest is left out.]"
-                turns += _step(call.name, call.arguments, text, request)
-    # No text may pass for one of the template's own tokens.
-    return [{"role": role, "content": text.replace("<|", "< |")} for role, text in turns]
+class Prompt(NamedTuple):
+    turns: list[Turn]
+    grammar: str | None = None
+    temperature: float = 0
 
 
-def grammar(tools: Sequence[Tool], *, may_answer: bool) -> str:
-    """In llguidance's Lark."""
-    choices = [f'"{ANSWER.strip()}" /(?s: .+)/'] if may_answer else []
-    for tool in tools:
-        schema = {"additionalProperties": False} | parameters(tool) | {"x-guidance": _JSON_STYLE}
-        choices.append(f'"{CALL}{tool.name} " %json {orjson.dumps(schema).decode()}')
-    return "start: " + "\n  | ".join(choices)
-
-
-def _opening(setup: Setup) -> list[tuple[str, str]]:
+def for_small_model(setup: Setup, messages: Sequence[Message], longest: int) -> Iterator[Prompt]:
+    """The second is for when the first only leads to the last call again."""
     if not setup.tools:
-        return [("system", setup.instructions or "You are Remit, a helpful assistant.")]
-    guidance = _GUIDANCE.format(tools="\n".join(map(_signature, setup.tools)))
-    turns = [("system", f"{guidance}\n\n{setup.instructions}".strip())]
-    offered = {tool.name for tool in setup.tools}
-    for request, answer in _SMALL_TALK:
-        turns += [("user", request), ("assistant", ANSWER + answer)]
-    for request, name, arguments, result, answer in _EXAMPLES:
-        if name in offered:
-            turns += [("user", request), *_step(name, arguments, result, request)]
-            turns.append(("assistant", ANSWER + answer))
-    return turns
-
-
-def _step(name: str, arguments: str, result: str, request: str) -> list[tuple[str, str]]:
-    """Without the request after it, a small model takes a result for something to chat about."""
-    return [
-        ("assistant", f"{CALL}{name} {arguments}"),
-        ("user", f"Result:\n{result.strip()}\n\nMy request was: {request}"),
+        yield _talk(setup, messages, longest)
+        return
+    shown = [
+        f"{request} -> {CALL}{name} {given}" for request, name, given in _examples(setup) if name
     ]
+    turns = [_system(setup, "\n".join([_guidance(setup.tools), *shown]))]
+    for request, message, call in _walk(messages):
+        if call:
+            text = f"Result:\n{_clipped(message, longest)}\n\nMy request was: {request}"
+            turns += [("assistant", _written(call)), ("user", text)]
+        elif message.HasField("reply"):
+            turns.append(("assistant", ANSWER + message.reply.text))
+        else:
+            turns.append(("user", request))
+    yield Prompt(turns, grammar.one_of(grammar.ANY_ANSWER, *map(grammar.call, setup.tools)))
+    yield Prompt(turns, grammar.one_of(grammar.ANY_ANSWER))
+
+
+def for_tiny_model(setup: Setup, messages: Sequence[Message], longest: int) -> Iterator[Prompt]:
+    """One thing at a time: a prompt picks a turn's one call, if any, and another does the talking.
+
+    Given both jobs at once, a tiny model mixes its tools and examples into what it says.
+    """
+    if setup.tools and kind_of(messages[-1]) == "user":
+        yield _choice(setup, messages)
+    yield _talk(setup, messages, longest)
+
+
+def _choice(setup: Setup, messages: Sequence[Message]) -> Prompt:
+    turns = [_system(setup, _guidance(setup.tools))]
+    for request, name, given in _examples(setup):
+        turns += [("user", request), ("assistant", f"{CALL}{name} {given}" if name else ANSWER)]
+    for request, message, call in _walk(messages):
+        if kind_of(message) == "user":
+            turns.append(("user", request))
+        elif turns[-1][0] == "user":
+            turns.append(("assistant", _written(call) if call else ANSWER))
+    needed = rails.called_for(messages, setup.tools)
+    calls = [grammar.call(tool, options=False) for tool in needed or setup.tools]
+    return Prompt(
+        turns, grammar.one_of(*calls) if needed else grammar.one_of(grammar.NO_CALL, *calls)
+    )
+
+
+def _talk(setup: Setup, messages: Sequence[Message], longest: int) -> Prompt:
+    """Plain conversation, in which a result comes just before the request that it serves."""
+    turns = [_system(setup, _IDENTITY)]
+    if any(kind_of(message) == "result" for message in messages):
+        for request, source, text, answer in _ANSWERED:
+            turns += [("user", _quoted(source, text) + request), ("assistant", answer)]
+    for request, message, call in _walk(messages):
+        if call:
+            subject = next(iter(orjson.loads(call.arguments or "{}").values()), "")
+            quoted = _quoted(f"{call.name} {subject}"[:200], _clipped(message, longest))
+            turns[-1] = ("user", turns[-1][1].removesuffix(request) + quoted + request)
+        elif message.HasField("reply"):
+            turns.append(("assistant", message.reply.text))
+        else:
+            turns.append(("user", request))
+    # A result is to be quoted exactly. Free talk, always given its likeliest word, goes in loops.
+    return Prompt(turns, temperature=0 if kind_of(messages[-1]) == "result" else 0.5)
+
+
+def _walk(messages: Sequence[Message]) -> Iterator[tuple[str, Message, ToolCall | None]]:
+    """Each request, answer and result, with the request it belongs to and a result's call."""
+    request, calls = "", list[ToolCall]()
+    for message in messages:
+        request = message.user or request
+        if message.reply.calls:
+            calls = list(message.reply.calls)
+        else:
+            yield request, message, calls.pop(0) if calls else None
+
+
+def _system(setup: Setup, guidance: str) -> Turn:
+    return "system", f"{guidance}\n\n{setup.instructions}".strip()
+
+
+def _guidance(tools: Sequence[Tool]) -> str:
+    return _GUIDANCE.format(tools="\n".join(map(_signature, tools)))
 
 
 def _signature(tool: Tool) -> str:
@@ -106,3 +136,21 @@ def _signature(tool: Tool) -> str:
     names = [name + "?" * (name not in schema.get("required", ())) for name in schema["properties"]]
     summary = re.split(r"(?<=\.)\s|\n", tool.description.strip(), maxsplit=1)[0][:120]
     return f"- {tool.name}({', '.join(names)}): {summary}"
+
+
+def _examples(setup: Setup) -> list[tuple[str, str, str]]:
+    offered = {"", *(tool.name for tool in setup.tools)}
+    return [example for example in _EXAMPLES if example[1] in offered]
+
+
+def _written(call: ToolCall) -> str:
+    return f"{CALL}{call.name} {call.arguments}"
+
+
+def _quoted(source: str, text: str) -> str:
+    return f"Result of {source}:\n```\n{text}\n```\n\n"
+
+
+def _clipped(message: Message, longest: int) -> str:
+    text = result_text(message.result).strip()
+    return text if len(text) <= longest else f"{text[:longest]}\n[The rest is left out.]"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 
 import orjson
 
@@ -10,6 +9,7 @@ from remit_core.pb.model_pb2 import Message, Tool, ToolCall
 from remit_router.history import kind_of
 
 _FILE_NAME = re.compile(r"\b(?:[\w-]+\.[a-z]\w{1,4}|[\w-]{2,}\.[a-z])\b")
+_FILE_WORDS = {"file", "files", "folder", "directory"}
 _COURTESIES = {"please", "can", "could", "you", "now", "and", "then"}
 
 
@@ -24,18 +24,17 @@ def called_for(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Tool]
     if named := [tool for tool in tools if verb in _verbs(tool) and not tool.path_arguments]:
         return named
     seen = " ".join(call.arguments for message in messages for call in message.reply.calls)
-    if any(name not in seen for name in _FILE_NAME.findall(request)):
-        return [tool for tool in tools if tool.path_arguments]
+    unseen = [name for name in _FILE_NAME.findall(request) if name not in seen]
+    if unseen or _FILE_WORDS.intersection(_words(request)):
+        return list(tools) if any(tool.path_arguments for tool in tools) else []
     return []
 
 
-def repeats(calls: Sequence[ToolCall], messages: Sequence[Message], *, whole_turn: bool) -> bool:
-    """Whether one of the calls was made in the last reply, or else anywhere in this turn."""
-    turn = takewhile(lambda message: kind_of(message) != "user", reversed(messages))
-    replies = [message.reply for message in turn if kind_of(message) == "reply"]
-    recent = replies if whole_turn else replies[:1]
-    made = [_identity(call) for reply in recent for call in reply.calls]
-    return any(_identity(call) in made for call in calls)
+def is_new(calls: Sequence[ToolCall], messages: Sequence[Message]) -> bool:
+    """Whether there is a call that the model did not make a moment ago, going round in circles."""
+    last = next(message for message in reversed(messages) if kind_of(message) != "result")
+    made = [_identity(call) for call in last.reply.calls]
+    return any(_identity(call) not in made for call in calls)
 
 
 def _identity(call: ToolCall) -> tuple[str, object]:
