@@ -11,7 +11,12 @@ from remit_core.pb.router_pb2 import ConverseRequest, Setup
 def tool(name, description, required, **properties):
     properties = {key: {"type": kind} for key, kind in properties.items()}
     schema = {"type": "object", "properties": properties, "required": required}
-    return Tool(name=name, description=description, input_schema=json.dumps(schema))
+    return Tool(
+        name=name,
+        description=description,
+        input_schema=json.dumps(schema),
+        path_arguments=properties.keys() & {"path"},
+    )
 
 
 READ = tool("fs_read", "Read a text file.", ["path"], path="string", limit="integer")

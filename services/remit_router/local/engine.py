@@ -92,6 +92,8 @@ class Engine:
                 continue  # Left over from a reply that was stopped.
             if error := line.get("error"):
                 cause, during = " ".join(error.split())[:300].rstrip("."), line["during"]
+                if "sequence length is greater" in cause:
+                    cause = f"the conversation is longer than its {self.loaded.window:,} tokens"
                 raise Failed(f"{model} failed to {during} ({cause}). {_ADVICE[during]}")
             return line
         await self.aclose()

@@ -63,7 +63,8 @@ def for_small_model(setup: Setup, messages: Sequence[Message], longest: int) -> 
             turns.append(("assistant", ANSWER + message.reply.text))
         else:
             turns.append(("user", request))
-    yield Prompt(turns, grammar.one_of(grammar.ANY_ANSWER, *map(grammar.call, setup.tools)))
+    answers = [] if rails.names_unseen_file(messages, setup.tools) else [grammar.ANY_ANSWER]
+    yield Prompt(turns, grammar.one_of(*answers, *map(grammar.call, setup.tools)))
     yield Prompt(turns, grammar.one_of(grammar.ANY_ANSWER))
 
 
