@@ -1,12 +1,11 @@
 """Remit beside its peers, on one scripted model. docs/performance.md has the method."""
 
 import argparse
-import json
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
 
@@ -24,6 +23,8 @@ CONTENDERS = {
     "OpenAI Agents, SQLiteSession": ("openai_agents", "command"),
     "LangGraph, SQLite saver": ("lang_graph", "command"),
 }
+# Steps and runs at once, and how many samples a round takes of that.
+WORKLOADS = {(20, 1): 5, (200, 1): 1, (10, 50): 1}
 NO_TELEMETRY = {"OPENAI_AGENTS_DISABLE_TRACING": "1", "LANGSMITH_TRACING": "false"}
 SETTINGS = """
 [providers.main]
@@ -48,39 +49,54 @@ def deployed(shape, url):
         yield deployment.start()
 
 
-def measure(module, url, deployment, *options):
-    command = [sys.executable, "-m", "bench.measure", module, url, deployment.folder, *options]
-    return json.loads(subprocess.check_output(command, env=deployment.environment, cwd=ROOT))
+@contextmanager
+def timer(module, url, deployment):
+    command = [sys.executable, "-m", "bench.measure", module, url, deployment.folder]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=deployment.environment, cwd=ROOT, **pipes) as process:
+
+        def ms_a_step(steps, at_once):
+            print(steps, at_once, file=process.stdin, flush=True)
+            return 1000 * float(process.stdout.readline()) / steps / at_once
+
+        yield ms_a_step
 
 
-def timings(name, url):
-    module, shape = CONTENDERS[name]
-    with deployed(shape, url) as deployment:
-        return measure(module, url, deployment)
+def timings(url, names, rounds):
+    """Contenders take turns for each sample, so that a slow spell of the machine hits them all."""
+    samples = {name: {workload: [] for workload in WORKLOADS} for name in names}
+    with ExitStack() as stack:
+        timers = {}
+        for name in names:
+            module, shape = CONTENDERS[name]
+            deployment = stack.enter_context(deployed(shape, url))
+            timers[name] = stack.enter_context(timer(module, url, deployment))
+            timers[name](20, 1)  # Imports, connections and caches.
+        for workload, repeats in WORKLOADS.items():
+            for name in names * repeats * rounds:
+                samples[name][workload].append(timers[name](*workload))
+    return {name: [median(taken) for taken in samples[name].values()] for name in names}
 
 
 def stored_kilobytes(name, url):
     """All that one run of 200 steps leaves in a new store."""
     module, shape = CONTENDERS[name]
     with deployed("cluster" if shape == "cluster" else "command", url) as deployment:
-        measure(module, url, deployment, "stored")
+        with timer(module, url, deployment) as ms_a_step:
+            ms_a_step(200, 1)
         files = [*deployment.home.rglob("*"), *deployment.folder.glob("nats/**/*")]
         return sum(file.stat().st_size for file in files if file.is_file()) / 1000
 
 
 def compare(url, names, rounds):
-    # Taking turns spreads the machine's moods over all of them.
-    samples = [{name: timings(name, url) for name in names} for _ in range(rounds)]
-    keys = ("short", "long", "crowd")
-    figures = {n: [median(sample[n][key] for sample in samples) for key in keys] for n in names}
+    figures = timings(url, names, rounds)
     peers = [row for name, row in figures.items() if not name.startswith("Remit")]
     print("| | ms a step, 20 steps | ms a step, 200 steps | steps/s, 50 runs | kB, 200 steps |")
     print("|---|---|---|---|---|")
-    for name, (short, long, crowd) in figures.items():
-        cells = [f"{short:.2f}", f"{long:.2f}", f"{crowd:,.0f}"]
+    for name, row in figures.items():
+        cells = [f"{row[0]:.1f}", f"{row[1]:.1f}", f"{1000 / row[2]:,.0f}"]
         if peers and name.startswith("Remit"):
-            shorts, longs, crowds = zip(*peers, strict=True)
-            gains = (min(shorts) / short, min(longs) / long, crowd / max(crowds))
+            gains = (min(theirs) / ours for ours, *theirs in zip(row, *peers, strict=True))
             cells = [f"{cell} ({gain:.1f}x)" for cell, gain in zip(cells, gains, strict=True)]
         print(f"| {name} | {' | '.join(cells)} | {stored_kilobytes(name, url):,.0f} |", flush=True)
 
@@ -108,7 +124,7 @@ def footprint(url):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", default="", help="a part of the contenders' names")
     options, port = parser.parse_args(), free_port()
     url = f"http://127.0.0.1:{port}/v1"
@@ -118,4 +134,5 @@ def main():
         footprint(url)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,12 +1,13 @@
-"""Times one contender in this process: `python -m bench.measure NAME URL FOLDER [stored]`."""
+"""One contender in a process of its own: `python -m bench.measure MODULE MODEL_URL FOLDER`.
+
+For each line "STEPS RUNS" that it reads, it prints the seconds that so many runs took together.
+"""
 
 import asyncio
 import importlib
-import json
 import sys
 import time
 from pathlib import Path
-from statistics import median
 
 import uvloop
 
@@ -15,7 +16,7 @@ def task_of(steps):
     return f'steps={steps} tool=fs_read args={{"path": "notes.txt"}}'
 
 
-async def seconds(run, steps, at_once=1):
+async def seconds(run, steps, at_once):
     start = time.perf_counter()
     answers = await asyncio.gather(*(run(task_of(steps)) for _ in range(at_once)))
     elapsed = time.perf_counter() - start
@@ -23,19 +24,11 @@ async def seconds(run, steps, at_once=1):
     return elapsed
 
 
-async def measure(run):
-    await seconds(run, 20)  # Imports, connections and caches.
-    return {
-        "short": median([await seconds(run, 20) for _ in range(9)]) / 20 * 1000,
-        "long": median([await seconds(run, 200) for _ in range(2)]) / 200 * 1000,
-        "crowd": 500 / median([await seconds(run, 10, at_once=50) for _ in range(2)]),
-    }
-
-
-async def main(name, model_url, folder, only_store=False):
-    contender = importlib.import_module(f"bench.contenders.{name}")
+async def main(module, model_url, folder):
+    contender = importlib.import_module(f"bench.contenders.{module}")
     async with contender.agent(model_url, Path(folder)) as run:
-        print(json.dumps(await (seconds(run, 200) if only_store else measure(run))))
+        while line := await asyncio.to_thread(sys.stdin.readline):
+            print(await seconds(run, *map(int, line.split())), flush=True)
 
 
 if __name__ == "__main__":

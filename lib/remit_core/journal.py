@@ -116,11 +116,14 @@ class Journal:
         entry.event.ParseFromString(cipher.decrypt(body, envelope.key_id))
         return entry
 
+    async def entries(self, item: Item) -> list[Entry]:
+        return [await self.open(record) for record in Commit.FromString(item.data).records]
+
     async def follow(self, stream: str, after: int) -> AsyncGenerator[Entry]:
         async with aclosing(self.log.follow(stream, after)) as items:
             async for item in items:
-                for record in Commit.FromString(item.data).records:
-                    yield await self.open(record)
+                for entry in await self.entries(item):
+                    yield entry
 
 
 class Stream:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 
 from cachetools import LRUCache
 
@@ -88,11 +88,17 @@ class Worker:
         while True:
             if pointless := intake.take_up(conversation, inbox.events):
                 await self._policy.withdraw(WithdrawRequest(approval_ids=pointless))
-            await conversation.commit()
+            await self._commit(conversation)
             if conversation.status != RUNNING:
                 return
             await self._run_unless_aborted(conversation, inbox)
-            await conversation.commit()
+            await self._commit(conversation)
+
+    async def _commit(self, conversation: Conversation) -> None:
+        ended = any(event.HasField("turn_ended") for event in conversation.unwritten)
+        await conversation.commit()
+        if ended:
+            await self._ports.feed.publish(conversation.name, Live(ended=True).SerializeToString())
 
     async def _run_unless_aborted(self, conversation: Conversation, inbox: Inbox) -> None:
         model = Model(conversation, self._ports, self._router, self._dispatch)
@@ -108,8 +114,7 @@ class Worker:
             live = Live(notice=Notice(text=f"{error} The turn will go on when it can."))
         else:
             live = Live(failure=Failure(code=error.code, message=str(error)))
-        with suppress(RemitError):
-            await self._ports.feed.publish(name, live.SerializeToString())
+        await self._ports.feed.publish(name, live.SerializeToString())
 
 
 async def _raise_on_abort(conversation: Conversation, inbox: Inbox) -> None:

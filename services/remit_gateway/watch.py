@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 
 from remit_core.errors import from_code
 from remit_core.ids import check_id
@@ -15,6 +15,9 @@ from remit_core.tasks import running
 from remit_gateway.narration import Narration
 from remit_gateway.outcome import Outcome
 
+# The feed may lose the word that a turn has ended.
+LOOK_AGAIN_SECONDS = 1
+
 
 class Watch:
     def __init__(self, feed: Feed, journal: Journal, conversation: str, result_only: bool) -> None:
@@ -24,6 +27,7 @@ class Watch:
         self._conversation = conversation
         self._result_only = result_only
         self._news: asyncio.Queue[Entry | Live | Exception] = asyncio.Queue()
+        self._worth_reading = asyncio.Event()
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[None]:
@@ -35,7 +39,7 @@ class Watch:
         accepted = Accepted(conversation=self._conversation, message_id=ticket.message_id)
         yield Update(accepted=accepted)
         outcome, narration = Outcome(self._conversation, ticket), Narration(after)
-        async with running(self._read_log(ticket.start)):
+        async with running(self._read_log(ticket)):
             while not outcome.final:
                 news = await self._news.get()
                 if isinstance(news, Exception):
@@ -54,13 +58,32 @@ class Watch:
         yield Update(result=outcome.result())
 
     def _hear(self, data: bytes) -> None:
-        self._news.put_nowait(Live.FromString(data))
+        live = Live.FromString(data)
+        if live.ended:
+            self._worth_reading.set()
+        else:
+            self._news.put_nowait(live)
 
-    async def _read_log(self, position: int) -> None:
+    async def _read_log(self, ticket: Ticket) -> None:
+        stream = CONVERSATION + self._conversation
+        # Waking for every commit would slow a turn whose steps nobody is shown.
+        read = (
+            self._read_at_ends if self._result_only and not ticket.known else self._journal.follow
+        )
         try:
-            stream = CONVERSATION + self._conversation
-            async with aclosing(self._journal.follow(stream, position)) as entries:
+            async with aclosing(read(stream, ticket.start)) as entries:
                 async for entry in entries:
                     self._news.put_nowait(entry)
         except Exception as error:
             self._news.put_nowait(error)
+
+    async def _read_at_ends(self, stream: str, after: int) -> AsyncGenerator[Entry]:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LOOK_AGAIN_SECONDS):
+                    await self._worth_reading.wait()
+            self._worth_reading.clear()
+            for item in [item async for item in self._journal.log.read(stream, after)]:
+                after = item.position
+                for entry in await self._journal.entries(item):
+                    yield entry

@@ -7,7 +7,6 @@ from remit_core import contracts
 from remit_core.errors import explain
 from remit_core.journal import Journal, Stream, first_head, last_head
 from remit_core.pb.events_pb2 import Event, Seal, SealedHeads
-from remit_core.pb.records_pb2 import Commit
 from remit_core.pb.vault_pb2 import SignHeadsRequest
 from remit_core.ports import Ports
 from remit_recorder.witness import Witness
@@ -58,5 +57,5 @@ class Sealer:
     async def _last_seal(self) -> tuple[Stream, Seal]:
         if (item := await self._journal.log.last(self._stream)) is None:
             return Stream(self._journal, first_head(self._stream, self._stream)), Seal()
-        entry = await self._journal.open(Commit.FromString(item.data).records[-1])
+        [entry] = await self._journal.entries(item)
         return Stream(self._journal, last_head(item)), entry.event.sealed

@@ -36,6 +36,7 @@ class Attendance:
         self._keyboard = keyboard
         self._as_json = as_json
         self._streams_text = sys.stdout.isatty() and not as_json
+        self._quiet = as_json and not sys.stderr.isatty()
         self.progress = Progress()
         if self._streams_text or sys.stderr.isatty():
             from remit.terminal.screen import Screen
@@ -59,7 +60,7 @@ class Attendance:
         try:
             with _first_interrupt() as pressed:
                 async with running(abort_when(pressed)):
-                    async for update in turn:
+                    async for update in turn.updates(result_only=self._quiet):
                         accepted.set()
                         self.progress.show(update)
         finally:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sqlite3
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,6 +15,10 @@ from remit_core.ports import FORMAT_VERSION
 
 T = TypeVar("T")
 
+# Below this, handing a commit to a thread costs about as much as waiting for it.
+QUICK_SYNC_SECONDS = 0.001
+# A sync is twice as quick once the write-ahead log has stopped growing, so keep that short.
+WAL_PAGES = 200
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE log (position INTEGER PRIMARY KEY, stream TEXT NOT NULL, data BLOB NOT NULL);
@@ -38,8 +43,8 @@ class _Write(NamedTuple):
 
 
 class Database:
-    """Statements run on the event loop, where they take microseconds. Only the commit, which
-    waits for the disk, runs on a thread, and whatever arrives meanwhile shares the next one.
+    """Statements run on the event loop, where they take microseconds. On a slow disk the commit
+    runs on a thread. Whatever arrives meanwhile shares the next one.
     """
 
     def __init__(self, path: Path) -> None:
@@ -47,6 +52,7 @@ class Database:
         self._waiting: list[_Write] = []
         self._flushing: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "remit-commit")
+        self._usual_sync_seconds = 0.0
         path.touch(0o600)
         try:
             self._writer = self._open_writer()
@@ -90,7 +96,8 @@ class Database:
             raise Failed(f"{self._path} was written by a newer Remit. Upgrade to open it.")
         writer.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
-            "PRAGMA secure_delete = ON;" + ("" if version else SCHEMA)
+            f"PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = {WAL_PAGES};"
+            + ("" if version else SCHEMA)
         )
         return writer
 
@@ -116,8 +123,16 @@ class Database:
                 outcomes.append(write.change(self._writer))
             except Conflict as conflict:
                 outcomes.append(conflict)
-        await asyncio.get_running_loop().run_in_executor(self._thread, self._writer.commit)
+        if self._usual_sync_seconds < QUICK_SYNC_SECONDS:
+            self._sync()
+        else:
+            await asyncio.get_running_loop().run_in_executor(self._thread, self._sync)
         return outcomes
+
+    def _sync(self) -> None:
+        start = time.perf_counter()
+        self._writer.commit()
+        self._usual_sync_seconds += (time.perf_counter() - start - self._usual_sync_seconds) / 16
 
     def _explain(self, error: sqlite3.Error) -> RemitError:
         name = getattr(error, "sqlite_errorname", "")

@@ -65,17 +65,19 @@ class Ticket(_message.Message):
     def __init__(self, message_id: _Optional[str] = ..., start: _Optional[int] = ..., known: _Optional[int] = ..., settled: _Optional[bool] = ..., inbox_length: _Optional[int] = ...) -> None: ...
 
 class Live(_message.Message):
-    __slots__ = ("message_id", "delta", "notice", "failure", "sequence", "offset")
+    __slots__ = ("message_id", "delta", "notice", "failure", "ended", "sequence", "offset")
     MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
     DELTA_FIELD_NUMBER: _ClassVar[int]
     NOTICE_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
+    ENDED_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     message_id: str
     delta: _model_pb2.Delta
     notice: _model_pb2.Notice
     failure: _bus_pb2.Failure
+    ended: bool
     sequence: int
     offset: int
-    def __init__(self, message_id: _Optional[str] = ..., delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., failure: _Optional[_Union[_bus_pb2.Failure, _Mapping]] = ..., sequence: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...
+    def __init__(self, message_id: _Optional[str] = ..., delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., failure: _Optional[_Union[_bus_pb2.Failure, _Mapping]] = ..., ended: _Optional[bool] = ..., sequence: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...
