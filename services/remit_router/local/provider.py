@@ -45,8 +45,8 @@ def _source(model: str) -> str:
     """What to give the worker: the default, a repository, or a folder's absolute path."""
     if not (find_spec("mistralrs") and find_spec("huggingface_hub")):
         raise Failed(
-            'The built-in local model is not installed. Run `pip install "remit[local]"`, '
-            "or set up a provider with `remit init`."
+            "The built-in local model is not installed. Set up a provider with `remit init`, or "
+            'install Remit with its extra `local`: in its checkout, `pip install ".[local]"`.'
         )
     if model.startswith(("/", "~", ".")):
         folder = Path(model).expanduser().resolve()
