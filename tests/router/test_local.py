@@ -22,7 +22,7 @@ def reads(path, text="result"):
 
 async def test_without_the_extra(start_router, monkeypatch):
     monkeypatch.setitem(sys.modules, "mistralrs", None)
-    with pytest.raises(Failed, match=r"pip install .remit\[local\]"):
+    with pytest.raises(Failed, match="its extra `local`"):
         await ask(await start_router(), model="")
 
 
