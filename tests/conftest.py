@@ -26,7 +26,7 @@ def home(tmp_path):
 @pytest.fixture
 def workspace(tmp_path):
     folder = tmp_path / "workspace"
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     (folder / "notes.txt").write_text("The spare key is under the blue flowerpot.\n")
     return folder
 

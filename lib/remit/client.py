@@ -1,8 +1,9 @@
 """Remit from Python."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
-from contextlib import AsyncExitStack, aclosing, suppress
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -11,7 +12,7 @@ from remit import connection
 from remit.connection import Api
 from remit_core import settings_file
 from remit_core.errors import Invalid, Unavailable
-from remit_core.home import Home
+from remit_core.home import Home, expanded
 from remit_core.ids import check_id, new_id
 from remit_core.pb import gateway_pb2 as pb
 from remit_core.pb.approvals_pb2 import AnswerApprovalRequest, ListApprovalsRequest
@@ -23,7 +24,7 @@ T = TypeVar("T")
 Responses = AsyncGenerator[Any]  # Of RunResponse or of ResumeResponse.
 
 # Seconds to wait before each new attempt, when the process that was serving has gone.
-RETRY_DELAYS = (0.05, 0.2, 0.5, 1.0)
+RETRY_DELAYS = (0.05, 0.2, 0.5, 1.0, 2.0)
 
 
 class Remit:
@@ -33,13 +34,16 @@ class Remit:
         result = await remit.run("What does notes.txt say?")
     """
 
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(self, settings: Settings | None = None, *, turns: bool = True) -> None:
+        """Without `turns` it starts faster, but can only read records and answer approvals."""
+        self._turns = turns
         self.settings = settings or settings_file.load(Home.locate())
         self._stack = AsyncExitStack()
         self._reconnecting = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
-        self.api = await self._stack.enter_async_context(connection.connect(self.settings))
+        connected = connection.connect(self.settings, turns=self._turns)
+        self.api = await self._stack.enter_async_context(connected)
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -50,16 +54,20 @@ class Remit:
         text: str,
         *,
         conversation: str = "",
-        agent: str = "default",
+        agent: str = "",
         workspace: Path | str | None = None,
     ) -> "Turn":
         """Sends the message once the turn is awaited or iterated."""
         if text.encode(errors="replace").decode() != text:
             raise Invalid("The message is not UTF-8 text.")
-        start = ConversationStarted(agent=agent, workspace=str(self.workspace(workspace)))
+        folder = str(self.workspace(workspace))
         turn = Turn(self, conversation or new_id(), new_id())
         turn.unsent = pb.RunRequest(
-            text=text, conversation=turn.conversation, message_id=turn.message_id, start=start
+            text=text,
+            conversation=turn.conversation,
+            message_id=turn.message_id,
+            start=ConversationStarted(agent=agent, workspace=folder if workspace else ""),
+            default_workspace=folder,
         )
         return turn
 
@@ -87,7 +95,10 @@ class Remit:
         await self.call(lambda api: api.approvals.answer_approval(request))
 
     def workspace(self, given: Path | str | None = None) -> Path:
-        folder = Path(given or self.settings.workspace or ".").expanduser().resolve()
+        try:
+            folder = expanded(given or self.settings.workspace or ".").resolve()
+        except FileNotFoundError:
+            raise Invalid("The current folder has been deleted. Change to another.") from None
         # A cluster's executors have their own files.
         if not (self.settings.bus or folder.is_dir()):
             raise Invalid(f"The workspace {folder} is not a folder. Make it, or name another.")
@@ -132,21 +143,31 @@ class Turn:
         return self.updates()
 
     async def updates(self, *, result_only: bool = False) -> AsyncGenerator[Update]:
+        delays = iter(RETRY_DELAYS)
         while True:
             first, rest = await self.remit.call(lambda api: self._join(api, result_only))
             yield first
-            with suppress(Unavailable):  # Joining again says whether it is for good.
+            joined = time.monotonic()
+            try:
                 async with aclosing(rest):
                     async for response in rest:
                         self.seen = max(self.seen, response.update.sequence)
                         yield response.update
                 return
+            except Unavailable:
+                if time.monotonic() - joined > sum(RETRY_DELAYS):
+                    delays = iter(RETRY_DELAYS)  # It held for a while, so this is a new outage.
+                if (delay := next(delays, None)) is None:
+                    raise
+                await asyncio.sleep(delay)
 
     async def _result(self) -> TurnResult:
         *_, last = [update async for update in self.updates(result_only=True)]
         return last.result
 
     async def _join(self, api: Api, result_only: bool) -> tuple[Update, Responses]:
+        if api.outdated and (self.unsent or not self.message_id):
+            raise api.outdated  # A new deny rule, say, must not seem to be in force.
         responses: Any
         if self.unsent:
             self.unsent.result_only = result_only

@@ -5,7 +5,9 @@ from contextlib import aclosing, asynccontextmanager
 from typing import Any, NamedTuple
 
 from remit import home_lock, launcher
+from remit.home_lock import Host
 from remit_core import contracts
+from remit_core.errors import Failed
 from remit_core.settings import Settings, split_address
 
 # All that reading records and answering approvals needs.
@@ -19,11 +21,13 @@ class Api(NamedTuple):
     secrets: contracts.Secrets
     # The services are in another process, and outlive this one.
     remote: bool
+    # Set when that process has read other settings than this one.
+    outdated: Failed | None = None
 
     @classmethod
     def of(cls, client: Callable[[Any], Any], *, remote: bool) -> "Api":
         public = (contracts.Gateway, contracts.Approvals, contracts.Recorder, contracts.Secrets)
-        return cls._make([*map(client, public), remote])
+        return cls._make([*map(client, public), remote, None])
 
 
 @asynccontextmanager
@@ -35,8 +39,9 @@ async def connect(settings: Settings, *, turns: bool = True) -> AsyncIterator[Ap
         return
     async with home_lock.opened(settings.home) as lock:
         if host := await lock.acquire():
-            async with _remote(*host) as api:
-                yield api
+            async with _remote(host.address, host.token) as api:
+                same = host.settings_digest == settings.digest
+                yield api if same else api._replace(outdated=_outdated(settings, host))
         elif turns:
             async with (
                 launcher.embedded(settings) as ports,
@@ -54,6 +59,13 @@ async def _remote(address: str, token: str) -> AsyncIterator[Api]:
 
     async with aclosing(Channels(token)) as channels:
         yield Api.of(lambda contract: channels.client(contract, address), remote=True)
+
+
+def _outdated(settings: Settings, host: Host) -> Failed:
+    return Failed(
+        f"{settings.home.settings_file} has changed since the running Remit (process {host.pid}) "
+        "read it. Restart that, so that the change takes effect."
+    )
 
 
 def _dialable(address: str) -> str:

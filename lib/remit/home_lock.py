@@ -15,6 +15,8 @@ POLL_SECONDS = 0.02
 class Host(NamedTuple):
     address: str
     token: str
+    pid: str
+    settings_digest: str
 
 
 class HomeLock:
@@ -37,7 +39,7 @@ class HomeLock:
                 return None
 
     def invite(self, host: Host) -> None:
-        os.pwrite(self._descriptor, f"{host.address} {host.token}\n".encode(), 0)
+        os.pwrite(self._descriptor, f"{' '.join(host)}\n".encode(), 0)
 
     def withdraw(self) -> None:
         os.ftruncate(self._descriptor, 0)

@@ -47,13 +47,14 @@ async def hosting(ports: Ports, lock: HomeLock, *, drain: bool) -> AsyncIterator
 
     token = secrets.token_urlsafe()
     async with aclosing(grpc_api.server(ports.bus, token)) as server:
-        lock.invite(Host(await server.listen("127.0.0.1:0", "server.internal"), token))
+        address = await server.listen("127.0.0.1:0", "server.internal")
+        lock.invite(Host(address, token, str(os.getpid()), ports.settings.digest))
         try:
             yield
+            if drain:
+                await server.until_idle()
         finally:
             lock.withdraw()
-        if drain:
-            await server.drain()
 
 
 @asynccontextmanager
@@ -90,9 +91,9 @@ async def _embedded_server(settings: Settings, names: list[str]) -> AsyncIterato
             "or run `remit serve` with no names."
         )
     async with home_lock.opened(settings.home) as lock:
-        if await lock.acquire():
+        if host := await lock.acquire():
             raise Failed(
-                f"Another Remit is already running in {settings.home.path}. "
+                f"Another Remit (process {host.pid}) is already running in {settings.home.path}. "
                 "Stop it, or give this one a REMIT_HOME and ports of its own."
             )
         async with embedded(settings, long_lived=True) as ports, hosting(ports, lock, drain=False):

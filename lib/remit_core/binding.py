@@ -17,7 +17,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from remit_core import tracing
-from remit_core.errors import Unavailable, explain
+from remit_core.errors import RemitError, Unavailable, Unreached, explain
 from remit_core.pb import bus_pb2
 
 T = TypeVar("T")
@@ -100,7 +100,7 @@ def _unary(name: str, handle: Handler) -> Handler:
             try:
                 return await handle(request)
             except Exception as error:
-                raise explain(error) from None
+                raise _as_seen_by_caller(error) from None
 
     return guarded
 
@@ -112,9 +112,15 @@ def _stream(name: str, handle: Handler) -> Handler:
                 async for response in responses:
                     yield response
         except Exception as error:
-            raise explain(error) from None
+            raise _as_seen_by_caller(error) from None
 
     return guarded
+
+
+def _as_seen_by_caller(error: Exception) -> RemitError:
+    explained = explain(error)
+    # Some other call was not carried out. This one was, in part.
+    return Unavailable(str(explained)) if isinstance(explained, Unreached) else explained
 
 
 class Duplex(Generic[Request, Response]):

@@ -109,4 +109,7 @@ def explain(error: Exception) -> RemitError:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return StorageFull.at(f"the disk that holds {error.filename or 'REMIT_HOME'}")
     log.error("unexpected error", exc_info=error)
-    return RemitError(f"Remit has hit a bug ({type(error).__name__}). Its log has the details.")
+    return RemitError(
+        f"Remit has hit a bug ({type(error).__name__}). The details are in the server's log, "
+        "or else in remit.log in REMIT_HOME."
+    )

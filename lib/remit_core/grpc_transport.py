@@ -1,5 +1,6 @@
 """Contracts over gRPC, behind a bearer token: the public API, and streams inside a cluster."""
 
+import asyncio
 import hmac
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
@@ -16,7 +17,6 @@ T = TypeVar("T")
 Context = grpc.aio.ServicerContext[Any, Any]
 
 MAX_MESSAGE_BYTES = 64 * 2**20
-DRAIN_SECONDS = 24 * 3600
 # Tells Remit's own errors, which are fit to show, from the transport's.
 OURS = ("remit-error", "1")
 STATUS = {status.value[0]: status for status in grpc.StatusCode}
@@ -39,12 +39,14 @@ class Server(grpc.GenericRpcHandler):
     def __init__(self, token: str) -> None:
         self._authorization = f"Bearer {token}".encode()
         self._handlers: dict[str, Any] = {}
+        self._calls: set[asyncio.Future[None]] = set()
         self.services: set[str] = set()
         self.grpc = grpc.aio.server(handlers=[self], options=OPTIONS)
 
     def add(self, method: Method, handle: Handler) -> None:
         async def serve(request: Any, context: Context) -> Any:
             metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
+            self._calls.add(call := asyncio.get_running_loop().create_future())
             try:
                 self._authenticate(metadata.get("authorization", ""))
                 with tracing.continued(metadata.get("traceparent", "")):
@@ -55,6 +57,9 @@ class Server(grpc.GenericRpcHandler):
                             await context.write(response)
             except RemitError as error:
                 await context.abort(STATUS[error.code], str(error), (OURS,))
+            finally:
+                self._calls.remove(call)
+                call.set_result(None)
 
         self.services.add(method.service)
         wrap = getattr(grpc, f"{_shape(method)}_rpc_method_handler")
@@ -74,12 +79,12 @@ class Server(grpc.GenericRpcHandler):
         await self.grpc.start()
         return f"{address.rpartition(':')[0]}:{port}"
 
-    async def drain(self) -> None:
-        """Takes no more calls, and waits for those in progress."""
-        await self.grpc.stop(DRAIN_SECONDS)
+    async def until_idle(self) -> None:
+        while self._calls:
+            await asyncio.wait(self._calls)
 
     async def aclose(self) -> None:
-        await self.grpc.stop(0)
+        await self.grpc.stop(0.1)  # Long enough to send what has been answered.
 
     def _authenticate(self, authorization: str) -> None:
         if not hmac.compare_digest(authorization.encode(), self._authorization):

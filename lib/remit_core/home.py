@@ -15,6 +15,10 @@ import platformdirs
 from remit_core.errors import Invalid
 
 
+def expanded(path: str | Path) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises for an unknown user.)
+
+
 def write_durably(path: Path, data: bytes, *, replace: bool = True) -> None:
     """After a crash the file is whole or as it was. Only its owner can read it."""
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as draft:
@@ -38,16 +42,18 @@ class Home:
 
     @classmethod
     def locate(cls) -> "Home":
-        path = Path(os.environ.get("REMIT_HOME") or platformdirs.user_data_dir("remit"))
-        path = path.expanduser().resolve()
+        path = expanded(os.environ.get("REMIT_HOME") or platformdirs.user_data_dir("remit"))
         try:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except (FileExistsError, NotADirectoryError, PermissionError) as error:
-            raise Invalid(
-                f"Cannot keep state in {path}: {error.strerror}. "
-                "Set REMIT_HOME to a folder that you can write to."
-            ) from None
-        return cls(path)
+            if os.access(path, os.R_OK | os.W_OK | os.X_OK):
+                return cls(path.resolve())
+            reason = "it is not writable"
+        except OSError as error:
+            reason = str(error.strerror)
+        raise Invalid(
+            f"Cannot keep state in {path}: {reason}. "
+            "Set REMIT_HOME to a folder that you can write to."
+        )
 
     @property
     def settings_file(self) -> Path:

@@ -8,23 +8,26 @@ from cachetools import LRUCache
 from remit_core.errors import Conflict
 from remit_core.journal import Journal, Stream, first_head, key_of
 from remit_core.pb.events_pb2 import Entry, Event
+from remit_core.ports import WorkQueue
 
 
 class Inbox:
     def __init__(self, journal: Journal, conversation: str) -> None:
         self.events: list[Event] = []
+        self._conversation = conversation
         self._journal = journal
         self._stream = Stream(journal, first_head(f"inbox.{conversation}", key_of(conversation)))
         self._lock = asyncio.Lock()
 
     async def refresh(self) -> None:
-        await self.post(list)
+        async with self._lock:
+            await self._catch_up()
 
     async def post(self, compose: Callable[[], list[Event]]) -> bool:
         """Appends what `compose` makes of the latest `events`, and says if that was anything."""
         async with self._lock:
             while True:
-                self.events += [entry.event for entry in await self._stream.catch_up()]
+                await self._catch_up()
                 if not (events := compose()):
                     return False
                 try:
@@ -34,9 +37,24 @@ class Inbox:
                 self.events += events
                 return True
 
+    async def deliver(
+        self, compose: Callable[[], list[Event]], queue: WorkQueue, *, attended: bool = True
+    ) -> bool:
+        """Posts, and calls a worker. A caller that hangs up cannot leave it half done."""
+
+        async def both() -> bool:
+            if posted := await self.post(compose):
+                await queue.put(self._conversation, attended=attended)
+            return posted
+
+        return await asyncio.shield(both())
+
     def follow(self) -> AsyncGenerator[Entry]:
         """Whatever comes after `events`."""
         return self._journal.follow(self._stream.head.stream, self._stream.head.position)
+
+    async def _catch_up(self) -> None:
+        self.events += [entry.event for entry in await self._stream.catch_up()]
 
 
 class Inboxes(LRUCache[str, Inbox]):

@@ -106,18 +106,18 @@ class Journal:
             hash=previous,
         )
 
-    async def open(self, record: Record) -> Entry:
+    async def open(self, item: Item, record: Record) -> Entry:
         envelope = Envelope.FromString(record.envelope)
         body = record.body or await self._blobs.get(envelope.body_hash)
         if sha256(body).digest() != envelope.body_hash:
             raise Damaged(f"Event {envelope.sequence} of {envelope.key_id} was altered.")
         cipher = await self.cipher(envelope.key_id)
-        entry = Entry(envelope=envelope)
+        entry = Entry(envelope=envelope, position=item.position)
         entry.event.ParseFromString(cipher.decrypt(body, envelope.key_id))
         return entry
 
     async def entries(self, item: Item) -> list[Entry]:
-        return [await self.open(record) for record in Commit.FromString(item.data).records]
+        return [await self.open(item, record) for record in Commit.FromString(item.data).records]
 
     async def follow(self, stream: str, after: int) -> AsyncGenerator[Entry]:
         async with aclosing(self.log.follow(stream, after)) as items:
@@ -139,7 +139,7 @@ class Stream:
         async with aclosing(self._journal.log.read(head.stream, head.position)) as items:
             async for item in items:
                 for record in Commit.FromString(item.data).records:
-                    entry = await self._journal.open(record)
+                    entry = await self._journal.open(item, record)
                     if entry.envelope.previous_hash != head.hash:
                         raise Damaged(
                             f"The chain of {head.stream} breaks after event {head.sequence}."

@@ -30,7 +30,7 @@ async def announce(bus: Bus, service: str) -> None:
     await bus.offer(contracts.Presence, _Present(), service)
 
 
-async def missing(bus: Bus) -> list[str]:
+async def missing(bus: Bus, services: tuple[str, ...] = SERVICES) -> list[str]:
     async def answers(service: str) -> bool:
         try:
             await bus.client(contracts.Presence, service).ping(PingRequest())
@@ -38,5 +38,5 @@ async def missing(bus: Bus) -> list[str]:
             return False
         return True
 
-    answered = await asyncio.gather(*map(answers, SERVICES))
-    return [service for service, present in zip(SERVICES, answered, strict=True) if not present]
+    answered = await asyncio.gather(*map(answers, services))
+    return [service for service, present in zip(services, answered, strict=True) if not present]

@@ -1,14 +1,17 @@
 """What remit.toml may say. docs/settings.md describes each key."""
 
 import re
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from remit_core.errors import NotFound
-from remit_core.home import Home
+from remit_core.home import Home, expanded
 from remit_core.presets import PRESETS
+
+OTHERS = 'For Ollama or any other OpenAI-style server, use "openai" with a base_url'
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -44,7 +47,7 @@ def _matching(pattern: str, expected: str) -> AfterValidator:
 
 def _kind(value: str) -> str:
     if value not in PRESETS:
-        raise ValueError(f'"{value}" is not one of {", ".join(PRESETS)}')
+        raise ValueError(f'"{value}" is not one of {", ".join(PRESETS)}. {OTHERS}')
     return value
 
 
@@ -106,7 +109,7 @@ class Telemetry(Section):
 
 
 class File(Section):
-    workspace: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
+    workspace: Annotated[Path, AfterValidator(expanded)] | None = None
     server: Server = Field(default_factory=Server)
     bus: Bus | None = None
     providers: dict[str, Provider] = {}
@@ -130,6 +133,10 @@ class File(Section):
 
 class Settings(File):
     home: Home
+
+    @property
+    def digest(self) -> str:
+        return sha256(repr(self).encode()).hexdigest()
 
     def agent(self, name: str) -> Agent:
         if name not in self.agents:

@@ -42,11 +42,16 @@ def _describe(problem: ErrorDetails) -> str:
     match problem["type"]:
         case "extra_forbidden":
             known = list(_section_at(parents).model_fields)
+            if last == "workspace":
+                return f"unknown key {key}. Move that line above the first [table]."
             if close := difflib.get_close_matches(last, known, n=1):
                 return f'unknown key {key}. Did you mean "{close[0]}"?'
             return f"unknown key {key}. The keys here are {', '.join(known)}."
         case "missing":
             return f"{key} is missing. Add it."
+        case "model_type" if parents:
+            example = {"agents": "default", "providers": "main"}[parents[0]]
+            return f"{key} should be in a named table, such as [{parents[0]}.{example}]."
         case "model_type" | "dict_type":
             return f"{key} should be a table: write [{key}] on a line of its own."
         case _:

@@ -53,7 +53,9 @@ class Conversation:
         self.start = ConversationStarted()
         self.messages: list[Message] = []
         self.inbox_seen = 0
+        # By turn. Positions are known only of the turns that were read from the log.
         self.statuses: dict[str, Status] = {}
+        self.positions: dict[str, int] = {}
         self.turn = UserMessage()
         self.replies_in_turn = 0
         self.step = Step()
@@ -68,6 +70,11 @@ class Conversation:
     async def catch_up(self) -> None:
         for entry in await self.stream.catch_up():
             self.apply(entry.event)
+            if entry.event.HasField("message"):
+                self.positions[self.turn.id] = entry.position
+
+    def about_to_record(self, kind: str) -> bool:
+        return any(event.WhichOneof("kind") == kind for event in self.unwritten)
 
     def note(self, event: Event) -> None:
         self.apply(event)

@@ -1,5 +1,7 @@
 """Takes requests: each goes into a conversation's inbox, and the conversation onto the queue."""
 
+from cachetools import LRUCache
+
 from remit_agent.conversation import RUNNING, Conversation
 from remit_agent.intake import reopens
 from remit_core.errors import Invalid, NotFound
@@ -7,7 +9,7 @@ from remit_core.ids import check_id
 from remit_core.inbox import Inbox, Inboxes
 from remit_core.journal import CONVERSATION, Journal
 from remit_core.pb import agent_pb2 as pb
-from remit_core.pb.events_pb2 import Event, TurnRequest, UserMessage
+from remit_core.pb.events_pb2 import ConversationStarted, Event, TurnRequest, UserMessage
 from remit_core.ports import Ports
 
 MAX_REQUEST_BYTES = 8 * 2**20
@@ -18,6 +20,7 @@ class Desk:
         self._ports = ports
         self._journal = journal
         self._inboxes = inboxes
+        self._views: LRUCache[str, Conversation] = LRUCache(64)
 
     async def send(self, request: pb.SendRequest) -> pb.SendResponse:
         name, message = request.conversation, request.message
@@ -30,8 +33,11 @@ class Desk:
 
         def unless_sent() -> list[Event]:
             if not inbox.events:
-                self._ports.settings.agent(request.start.agent)
-                return [Event(conversation_started=request.start), Event(message=message)]
+                start = ConversationStarted(agent="default", workspace=request.default_workspace)
+                start.MergeFrom(request.start)
+                self._ports.settings.agent(start.agent)
+                return [Event(conversation_started=start), Event(message=message)]
+            _check_same(request.start, _start(inbox))
             if (earlier := _messages(inbox).get(message.id)) is None:
                 return [Event(message=message)]
             if earlier.text != message.text:
@@ -39,10 +45,13 @@ class Desk:
             return []
 
         last = await self._ports.log.last(CONVERSATION + name)
-        if not await inbox.post(unless_sent):
+        if not await inbox.deliver(unless_sent, self._ports.queue):
             return pb.SendResponse(ticket=await self._rejoin(name, message.id))
-        await self._ports.queue.put(name)
-        ticket = pb.Ticket(message_id=message.id, start=last.position if last else 0)
+        ticket = pb.Ticket(
+            message_id=message.id,
+            start=last.position if last else 0,
+            workspace=_start(inbox).workspace,
+        )
         return pb.SendResponse(ticket=ticket)
 
     async def resume(self, request: pb.ResumeRequest) -> pb.ResumeResponse:
@@ -53,14 +62,15 @@ class Desk:
     async def abort(self, request: pb.AbortRequest) -> pb.AbortResponse:
         name = request.conversation
         inbox = self._inbox(name)
-        await inbox.post(lambda: [Event(abort_requested=_latest_turn(inbox, name))])
-        await self._ports.queue.put(name)
+        await inbox.deliver(
+            lambda: [Event(abort_requested=_latest_turn(inbox, name))], self._ports.queue
+        )
         return pb.AbortResponse(message_id=_latest_turn(inbox, name).message_id)
 
     async def _rejoin(self, name: str, message_id: str) -> pb.Ticket:
         """Without an id, takes the latest turn, and has it tried again if it fails or waits."""
         inbox = self._inbox(name)
-        conversation = Conversation(self._journal, name)
+        conversation = self._views.pop(name, None) or Conversation(self._journal, name)
         await conversation.catch_up()
 
         def settled(turn: str) -> bool:
@@ -79,12 +89,16 @@ class Desk:
         turn = message_id or _latest_turn(inbox, name).message_id
         if turn not in _messages(inbox):
             raise NotFound(f'Conversation "{name}" has no such message.')
+        head = conversation.stream.head
         ticket = pb.Ticket(
             message_id=turn,
-            known=conversation.stream.head.sequence,
+            start=conversation.positions.get(turn, head.position + 1) - 1,
+            known=head.sequence,
             settled=settled(turn),
             inbox_length=len(inbox.events),
+            workspace=_start(inbox).workspace,
         )
+        self._views[name] = conversation
         if not ticket.settled:
             await self._ports.queue.put(name)
         return ticket
@@ -92,6 +106,19 @@ class Desk:
     def _inbox(self, name: str) -> Inbox:
         check_id(name)
         return self._inboxes[name]
+
+
+def _start(inbox: Inbox) -> ConversationStarted:
+    return inbox.events[0].conversation_started
+
+
+def _check_same(asked: ConversationStarted, fixed: ConversationStarted) -> None:
+    for field in ("agent", "workspace"):
+        if getattr(asked, field) not in ("", getattr(fixed, field)):
+            raise Invalid(
+                f"This conversation's {field} is {getattr(fixed, field)}, and cannot be changed. "
+                f"Name no {field}, or start a new conversation."
+            )
 
 
 def _messages(inbox: Inbox) -> dict[str, UserMessage]:

@@ -44,8 +44,8 @@ class Model:
         agent = self._ports.settings.agent(conversation.start.agent)
         if conversation.replies_in_turn >= agent.max_steps:
             raise Failed(
-                f"The turn has used its {agent.max_steps} steps. `remit resume` gives it as many "
-                f"again; agents.{conversation.start.agent}.max_steps in remit.toml sets the number."
+                f"The turn has used its {agent.max_steps} steps. Give it as many again, or raise "
+                f"agents.{conversation.start.agent}.max_steps in remit.toml."
             )
         setup = self._setup = self._setup or await self._prepare(agent)
         self._router.send(self._request(setup))

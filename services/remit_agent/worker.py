@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 from cachetools import LRUCache
 
@@ -10,8 +10,8 @@ from remit_agent import intake
 from remit_agent.conversation import RUNNING, Conversation
 from remit_agent.model import Model
 from remit_agent.turn import run_turn
-from remit_core import contracts, tracing
-from remit_core.errors import Conflict, RemitError, Unavailable, explain
+from remit_core import contracts, presence, tracing
+from remit_core.errors import Conflict, RemitError, Unavailable, Unreached, explain
 from remit_core.inbox import Inbox, Inboxes
 from remit_core.journal import Journal
 from remit_core.pb.agent_pb2 import Live
@@ -25,7 +25,8 @@ log = logging.getLogger(__name__)
 
 MAX_TURNS = 256
 FIRST_DELAY_SECONDS = 0.25
-LONGEST_DELAY_SECONDS = 30
+LONGEST_DELAY_SECONDS = 4
+NEEDED = ("vault", "policy", "executor", "dispatch", "parser", "router")
 
 
 class _AbortRequested(Exception):
@@ -54,8 +55,8 @@ class Worker:
         while True:
             try:
                 return await self._ports.queue.take()
-            except RemitError as error:
-                log.warning("cannot take work: %s", error)
+            except Exception as error:
+                log.warning("cannot take work: %s", explain(error))
                 await asyncio.sleep(1)
 
     async def _attend(self, lease: Lease) -> None:
@@ -87,15 +88,23 @@ class Worker:
             intake.resume(conversation)
         while True:
             if pointless := intake.take_up(conversation, inbox.events):
-                await self._policy.withdraw(WithdrawRequest(approval_ids=pointless))
+                with suppress(Unavailable):  # A question left on the list can do no harm.
+                    await self._policy.withdraw(WithdrawRequest(approval_ids=pointless))
+            if conversation.status == RUNNING and conversation.about_to_record("turn_resumed"):
+                await self._check_services()
             await self._commit(conversation)
             if conversation.status != RUNNING:
                 return
             await self._run_unless_aborted(conversation, inbox)
             await self._commit(conversation)
 
+    async def _check_services(self) -> None:
+        """Going on without one would spend tokens, or the owner's yes, for nothing."""
+        if missing := await presence.missing(self._ports.bus, NEEDED):
+            raise Unreached.service(missing[0])
+
     async def _commit(self, conversation: Conversation) -> None:
-        ended = any(event.HasField("turn_ended") for event in conversation.unwritten)
+        ended = conversation.about_to_record("turn_ended")
         await conversation.commit()
         if ended:
             await self._ports.feed.publish(conversation.name, Live(ended=True).SerializeToString())

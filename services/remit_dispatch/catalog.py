@@ -42,7 +42,10 @@ class Catalog:
             effect=tool.effect,
             path_arguments=tool.path_arguments,
         )
-        return Case(call_id=call_id, tool=outline, arguments=arguments, known_as=name)
+        sole = name == tool.name and not self.described.problems
+        return Case(
+            call_id=call_id, tool=outline, arguments=arguments, known_as=name, sole_bearer=sole
+        )
 
 
 def _known_as(tool: Tool, uses: Counter[str]) -> str:

@@ -25,8 +25,9 @@ class Dispatch:
 
     async def list_tools(self, request: pb.ListToolsRequest) -> pb.ListToolsResponse:
         catalog = await self._placement.fresh_catalog(request.workspace)
-        judged = await self._policy.judge(JudgeRequest(cases=map(catalog.case, catalog.tools)))
-        listed = pb.ListToolsResponse(problems=catalog.described.problems)
+        cases = map(catalog.case, catalog.tools)
+        judged = await self._policy.judge(JudgeRequest(cases=cases, every_tool=True))
+        listed = pb.ListToolsResponse(problems=[*catalog.described.problems, *judged.problems])
         for (name, tool), ruling in zip(catalog.tools.items(), judged.rulings, strict=True):
             if ruling.verdict != VERDICT_DENY:
                 listed.tools.append(tool)
@@ -41,16 +42,22 @@ class Dispatch:
             await stream.append(*step.preamble, *events)
 
         # Nothing has had an effect up to here, and every start is now on disk.
-        async with running(*map(self._run, decisions.passed)) as runs:
+        async with running(self._update_questions(decisions, step)) as [updated]:
+            events += await self._run_all(decisions.passed, stream)
+            await updated
+        return pb.RunCallsResponse(head=stream.head, events=events)
+
+    async def _run_all(self, passed: list[Passed], stream: Stream) -> list[Event]:
+        """Records each result as it comes."""
+        events = []
+        async with running(*map(self._run, passed)) as runs:
             unfinished = set(runs)
             while unfinished:
                 done, unfinished = await asyncio.wait(unfinished, return_when="FIRST_COMPLETED")
                 finished = [Event(call_finished=run.result()) for run in done]
                 await stream.append(*finished)
                 events += finished
-
-        await self._update_questions(decisions, step)
-        return pb.RunCallsResponse(head=stream.head, events=events)
+        return events
 
     async def _update_questions(self, decisions: Decisions, step: pb.RunCallsRequest) -> None:
         if decisions.questions:

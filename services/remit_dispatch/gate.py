@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from remit_core import contracts, grants, results
-from remit_core.errors import Invalid, NotFound, RemitError
+from remit_core.errors import Invalid, NotFound, RemitError, Unavailable
 from remit_core.pb.dispatch_pb2 import RunCallsRequest
 from remit_core.pb.events_pb2 import Approval
 from remit_core.pb.model_pb2 import (
@@ -18,6 +18,8 @@ from remit_core.ports import Bus
 from remit_dispatch.catalog import Catalog
 from remit_dispatch.placement import Placement
 from remit_dispatch.validation import validate
+
+READING_TOOL = "fs_read"
 
 
 @dataclass
@@ -45,11 +47,17 @@ class Gate:
         self._vault = bus.client(contracts.Vault)
 
     async def decide(self, step: RunCallsRequest) -> Decisions:
+        """Raises `Unavailable` when it is better to wait than to refuse."""
         try:
-            return await self._decide(step)
+            catalog = await self._placement.catalog(step.workspace)
+        except Invalid as error:
+            return _stop_all(step, str(error))
+        try:
+            return await self._decide(step, catalog)
         except RemitError as error:
-            reason = f"The call could not be checked, so it was refused. {error}"
-            return Decisions(stopped=[_stop(step, call.id, reason) for call in step.calls])
+            if step.asked and isinstance(error, Unavailable):
+                raise  # A refusal would use up the owner's answer.
+            return _stop_all(step, f"The call could not be checked, so it was refused. {error}")
 
     async def grant(self, passed: list[Passed]) -> None:
         claims = [
@@ -60,8 +68,7 @@ class Gate:
         for one, grant in zip(passed, minted.grants, strict=True):
             one.grant = grant
 
-    async def _decide(self, step: RunCallsRequest) -> Decisions:
-        catalog = await self._placement.catalog(step.workspace)
+    async def _decide(self, step: RunCallsRequest, catalog: Catalog) -> Decisions:
         decisions, cases = Decisions(), []
         for asked_for in step.calls:
             try:
@@ -91,7 +98,14 @@ class Gate:
     async def _question(self, call: Call, case: Case, ruling: Ruling) -> Approval:
         """Raises `Invalid` when the call is bound to fail."""
         catalog = await self._placement.fresh_catalog(call.workspace)
-        preview = await catalog.provider.preview(PreviewRequest(call=call))
+        try:
+            preview = (await catalog.provider.preview(PreviewRequest(call=call))).text
+        except Invalid:
+            # The reason can tell what a file holds, so it is only for a model that may read.
+            reading = await self._policy.judge(JudgeRequest(cases=[catalog.case(READING_TOOL)]))
+            if reading.rulings[0].verdict == VERDICT_ALLOW:
+                raise
+            preview = ""
         return Approval(
             id=ruling.approval_id,
             conversation=call.conversation,
@@ -99,7 +113,7 @@ class Gate:
             tool=case.known_as,
             arguments=call.arguments,
             reason=ruling.reason,
-            preview=preview.text,
+            preview=preview,
             covers=ruling.covers,
         )
 
@@ -110,7 +124,7 @@ def _admit(call: ToolCall, catalog: Catalog, *, again: bool) -> Case:
     name = catalog.resolve(call.name)
     tool = catalog.tools[name]
     if again and not tool.retry_safe:
-        raise Invalid(f"{name} must not run twice.")
+        raise Invalid  # `_stop` has the words for this.
     validate(call.arguments, tool.input_schema)
     return catalog.case(name, call.id, call.arguments)
 
@@ -124,6 +138,10 @@ def _call(step: RunCallsRequest, case: Case) -> Call:
         arguments=case.arguments,
         workspace=step.workspace,
     )
+
+
+def _stop_all(step: RunCallsRequest, reason: str) -> Decisions:
+    return Decisions(stopped=[_stop(step, call.id, reason) for call in step.calls])
 
 
 def _stop(step: RunCallsRequest, call_id: str, reason: str) -> ToolResult:

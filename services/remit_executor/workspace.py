@@ -33,12 +33,12 @@ class Workspace:
             raise Invalid(f'The workspace must be an absolute path, and "{folder}" is not.')
         if not Path(folder).is_dir():
             fault = "is not a folder" if Path(folder).exists() else "does not exist"
-            raise Invalid(f"The workspace {folder} {fault}. Choose another with --workspace.")
+            raise Invalid(f"The workspace {folder} {fault}. Make it, or start a new conversation.")
         workspace = cls(os.path.realpath(folder), os.path.realpath(home.path))
         if holds(workspace.remit_home, workspace.root):
             raise Invalid(
                 f"The workspace {folder} is inside REMIT_HOME, which no tool may touch. "
-                "Choose another with --workspace."
+                "Start a new conversation in another folder."
             )
         return workspace
 

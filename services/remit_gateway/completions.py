@@ -1,5 +1,6 @@
 """/v1/chat/completions for `agent/NAME`: a whole durable turn, which a retry never runs twice."""
 
+import hmac
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from hashlib import sha256
@@ -8,6 +9,7 @@ from fastapi import HTTPException, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from remit_core import contracts, tracing
+from remit_core.clock import now_ms
 from remit_core.errors import Failed, RemitError
 from remit_core.ids import new_id
 from remit_core.pb.events_pb2 import STATUS_FAILED
@@ -16,28 +18,32 @@ from remit_core.ports import Ports
 from remit_gateway.openai_format import AGENT, Answer, ChatRequest, error_body, frame, postscript
 
 MAX_BODY_BYTES = 8 * 2**20
-RETRY_SECONDS = 3600
+REQUESTS = "requests"
+# Those clients wait ten minutes for an answer.
+RETRY_MS = 15 * 60_000
 
 
 class Completions:
     def __init__(self, ports: Ports) -> None:
-        self._agents = ports.settings.agents
-        self._cache = ports.cache
+        self._settings = ports.settings
+        self._store = ports.store
+        self._token = ports.settings.home.token.encode()
         self._gateway = ports.bus.client(contracts.Gateway)
 
     async def list_models(self) -> Response:
-        models = [
-            {"id": AGENT + name, "object": "model", "created": 0, "owned_by": "remit"}
-            for name in self._agents
-        ]
-        return JSONResponse({"object": "list", "data": models})
+        return JSONResponse({"object": "list", "data": [*map(_model, self._settings.agents)]})
+
+    async def get_model(self, agent: str) -> Response:
+        self._settings.agent(agent)
+        return JSONResponse(_model(agent))
 
     async def create(self, request: Request) -> Response:
         body = await _read(request)
         chat = ChatRequest.parse(body)
         run = chat.as_run()
-        run.message_id = await self._message_id(request, body)
-        run.conversation = request.headers.get("remit-conversation") or run.message_id
+        conversation = request.headers.get("remit-conversation", "").encode("latin-1")
+        run.message_id = await self._message_id(request, conversation + body)
+        run.conversation = conversation.decode(errors="replace") or run.message_id
         updates, answer = self._gateway.run(run), Answer(chat, run.message_id)
         with tracing.continued(request.headers.get("traceparent", "")):
             await anext(updates)  # Until the message is accepted, an error can have its status.
@@ -47,19 +53,23 @@ class Completions:
         *_, last = [response.update async for response in updates]
         return JSONResponse(answer.whole(_unless_failed(last.result)))
 
-    async def _message_id(self, request: Request, body: bytes) -> str:
+    async def _message_id(self, request: Request, asked: bytes) -> str:
         if key := request.headers.get("idempotency-key"):
             return sha256(key.encode()).hexdigest()[:24]
         # OpenAI's own clients retry by themselves with no key, but they do say that it is a retry.
         if (attempt := request.headers.get("x-stainless-retry-count")) is None:
             return new_id()
-        conversation = request.headers.get("remit-conversation", "")
-        fingerprint = f"request:{sha256(conversation.encode() + body).hexdigest()}"
-        if attempt != "0" and (first := await self._cache.get(fingerprint)):
-            return first.decode()
+        fingerprint = hmac.digest(self._token, asked, "sha256").hex()
         message_id = new_id()
-        await self._cache.set(fingerprint, message_id.encode(), RETRY_SECONDS)
+        if attempt != "0" and (found := await self._store.get(REQUESTS, fingerprint)):
+            first, last_attempt = found.value.decode().split()
+            message_id = first if now_ms() < int(last_attempt) + RETRY_MS else message_id
+        await self._store.put(REQUESTS, fingerprint, f"{message_id} {now_ms()}".encode())
         return message_id
+
+
+def _model(agent: str) -> dict[str, object]:
+    return {"id": AGENT + agent, "object": "model", "created": 0, "owned_by": "remit"}
 
 
 async def _read(request: Request) -> bytes:

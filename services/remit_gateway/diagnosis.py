@@ -9,7 +9,7 @@ from remit_core.pb.dispatch_pb2 import ListToolsRequest
 from remit_core.pb.gateway_pb2 import Finding
 from remit_core.pb.model_pb2 import EFFECT_UNCONFINED
 from remit_core.pb.router_pb2 import CheckModelRequest
-from remit_core.ports import Bus, Ports
+from remit_core.ports import Bus, Cache, Ports
 
 NO_SANDBOX = "There is none, so every shell command asks first. On Linux, install bubblewrap."
 
@@ -20,7 +20,14 @@ async def diagnose(ports: Ports, workspace: str) -> list[Finding]:
     agents = ports.settings.agents.items()
     models = await asyncio.gather(*(_model(ports.bus, name, a.model) for name, a in agents))
     services = Finding(subject="services", ok=True, detail="All are running.")
-    return [services, *models, *await _tools(ports.bus, workspace)]
+    return [services, await _cache(ports.cache), *models, *await _tools(ports.bus, workspace)]
+
+
+async def _cache(cache: Cache) -> Finding:
+    await cache.set("diagnosis", b"kept", 10)
+    works = await cache.get("diagnosis") is not None
+    mend = "Redis does not answer. Start it, or correct bus.redis in remit.toml."
+    return Finding(subject="soft state", ok=works, detail="It is kept." if works else mend)
 
 
 async def _model(bus: Bus, agent: str, model: str) -> Finding:

@@ -28,10 +28,11 @@ class Gateway:
         )
         conversation = request.conversation or new_id()
         send = agent_pb2.SendRequest(
-            conversation=conversation, start=request.start, message=message
+            conversation=conversation,
+            start=request.start,
+            message=message,
+            default_workspace=self._workspace(request.start.workspace or request.default_workspace),
         )
-        send.start.agent = send.start.agent or "default"
-        send.start.workspace = self._workspace(send.start.workspace)
 
         watch = Watch(self._ports.feed, self._journal, conversation, request.result_only)
         async with watch.listening():

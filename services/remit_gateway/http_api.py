@@ -59,6 +59,7 @@ def application(ports: Ports) -> FastAPI:
     completions = Completions(ports)
     v1 = APIRouter(prefix="/v1", dependencies=[Depends(authenticate)])
     v1.add_api_route("/models", completions.list_models)
+    v1.add_api_route("/models/agent/{agent}", completions.get_model)
     v1.add_api_route("/chat/completions", completions.create, methods=["POST"])
     app.include_router(v1)
     return app

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 
-from remit_core.errors import from_code
+from remit_core.errors import Unavailable, from_code
 from remit_core.ids import check_id
 from remit_core.journal import CONVERSATION, Journal
 from remit_core.pb.agent_pb2 import Live, Ticket
@@ -36,7 +36,11 @@ class Watch:
             yield
 
     async def updates(self, ticket: Ticket, after: int = 0) -> AsyncGenerator[Update]:
-        accepted = Accepted(conversation=self._conversation, message_id=ticket.message_id)
+        accepted = Accepted(
+            conversation=self._conversation,
+            message_id=ticket.message_id,
+            workspace=ticket.workspace,
+        )
         yield Update(accepted=accepted)
         outcome, narration = Outcome(self._conversation, ticket), Narration(after)
         async with running(self._read_log(ticket)):
@@ -83,7 +87,8 @@ class Watch:
                 async with asyncio.timeout(LOOK_AGAIN_SECONDS):
                     await self._worth_reading.wait()
             self._worth_reading.clear()
-            for item in [item async for item in self._journal.log.read(stream, after)]:
-                after = item.position
-                for entry in await self._journal.entries(item):
-                    yield entry
+            with suppress(Unavailable):
+                for item in [item async for item in self._journal.log.read(stream, after)]:
+                    for entry in await self._journal.entries(item):
+                        yield entry
+                    after = item.position

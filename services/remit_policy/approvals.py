@@ -15,8 +15,7 @@ class Approvals:
         self._queue = queue
 
     async def list_approvals(self, request: pb.ListApprovalsRequest) -> pb.ListApprovalsResponse:
-        listed = await self._questions.oldest_first()
-        return pb.ListApprovalsResponse(approvals=[a for a in listed if await self._is_open(a)])
+        return pb.ListApprovalsResponse(approvals=await self._questions.oldest_first())
 
     async def answer_approval(self, request: pb.AnswerApprovalRequest) -> pb.AnswerApprovalResponse:
         approval = await self._find(request.id)
@@ -38,8 +37,9 @@ class Approvals:
                 raise Conflict(f"Approval {approval.id} has already been answered the other way.")
             return []
 
-        await inbox.post(unless_answered)
-        await self._queue.put(approval.conversation, attended=False)
+        # The question stays listed until the end, so that an answer cut short can be given again.
+        if not await inbox.deliver(unless_answered, self._queue, attended=False):
+            await self._queue.put(approval.conversation, attended=False)
         await self._questions.remove(approval.id)
         return pb.AnswerApprovalResponse(approval=approval)
 
@@ -48,8 +48,3 @@ class Approvals:
         if well_formed and (approval := await self._questions.find(approval_id)):
             return approval
         raise NotFound(f'No approval "{approval_id[:64]}" is waiting. See `remit approvals list`.')
-
-    async def _is_open(self, approval: Approval) -> bool:
-        inbox = self._inboxes[approval.conversation]
-        await inbox.refresh()
-        return approval.id not in answers_in(inbox)

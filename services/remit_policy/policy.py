@@ -27,7 +27,8 @@ class Policy:
                 if ruling.verdict == pb.VERDICT_ASK:
                     ruling.approval_id = _approval_id(request.conversation, case)
                     _apply_answer(ruling, answers)
-        return pb.JudgeResponse(rulings=rulings)
+        problems = self._rules.misspelt(cases) if request.every_tool else ()
+        return pb.JudgeResponse(rulings=rulings, problems=problems)
 
     async def ask(self, request: pb.AskRequest) -> pb.AskResponse:
         for approval in request.approvals:

@@ -1,5 +1,7 @@
 """The verdict on a call before the owner has said anything about it."""
 
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 import orjson
@@ -33,6 +35,17 @@ class Rules:
             return _ask("The workspace holds a whole home folder.", covers=tool)
         return Ruling(verdict=VERDICT_ALLOW, reason="reads the workspace")
 
+    def misspelt(self, cases: Sequence[Case]) -> Iterator[str]:
+        """A rule that resembles no tool at all may be meant for a server that is switched off."""
+        for verdict, rules in self._rules:
+            for rule in rules:
+                if any(_restricts(rule, case) for case in cases):
+                    continue
+                names = [qualified(c.tool) if SEPARATOR in rule else c.known_as for c in cases]
+                begun = [name for name in names if name.startswith(rule)]
+                for name in (begun or get_close_matches(rule, names, cutoff=0.75))[:1]:
+                    yield f'"{rule}" in policy.{verdict} matches no tool. Did you mean "{name}"?'
+
 
 def _ask(reason: str, *, covers: str) -> Ruling:
     return Ruling(verdict=VERDICT_ASK, reason=reason, covers=covers)
@@ -50,7 +63,7 @@ def _permits(rule: str, case: Case) -> bool:
         return fnmatchcase(case.tool.origin, origin) and fnmatchcase(case.tool.name, name)
     if case.tool.origin == BUILTIN:
         return fnmatchcase(case.tool.name, rule)
-    return rule in ("*", case.known_as)
+    return rule == "*" or (rule == case.tool.name and case.sole_bearer)
 
 
 def _credential_paths(case: Case) -> str:

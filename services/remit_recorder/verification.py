@@ -12,6 +12,7 @@ from remit_core.journal import Journal, first_head
 from remit_core.pb.events_pb2 import Seal, SealedHeads
 from remit_core.pb.recorder_pb2 import VerifyResponse
 from remit_core.pb.records_pb2 import Commit, Record
+from remit_core.ports import Item
 from remit_recorder.sealer import AUDIT
 
 
@@ -28,7 +29,7 @@ class Verification:
         async for item in self._journal.log.read(None):
             try:
                 for record in Commit.FromString(item.data).records:
-                    await self._check(item.stream, record)
+                    await self._check(item, record)
             except (Damaged, NotFound) as error:
                 self._faults.setdefault(item.stream, str(error))
             except DecodeError:
@@ -41,11 +42,12 @@ class Verification:
             faults=[f"{stream}: {fault}" for stream, fault in self._faults.items()],
         )
 
-    async def _check(self, stream: str, record: Record) -> None:
+    async def _check(self, item: Item, record: Record) -> None:
+        stream = item.stream
         hashes = self._hashes[stream]
         previous = hashes[-1] if hashes else first_head(stream, "").hash
         hashes.append(sha256(record.envelope).digest())
-        entry = await self._journal.open(record)
+        entry = await self._journal.open(item, record)
         if entry.envelope.previous_hash != previous or entry.envelope.sequence != len(hashes):
             raise Damaged(f"The chain breaks after event {len(hashes) - 1}.")
         if stream.startswith(AUDIT):

@@ -1,5 +1,6 @@
 """What the log says about conversations and about calls."""
 
+from remit_core.errors import Damaged, NotFound
 from remit_core.journal import CONVERSATION, Journal
 from remit_core.pb.events_pb2 import Entry, Event
 from remit_core.pb.model_pb2 import OUTCOME_REFUSED
@@ -25,7 +26,10 @@ async def conversations(journal: Journal) -> list[ListConversationsResponse]:
         row = rows.setdefault(name, ListConversationsResponse(conversation=name))
         for record in Commit.FromString(item.data).records:
             if Envelope.FromString(record.envelope).kind in _TELLING:
-                _summarise(row, await journal.open(record))
+                try:
+                    _summarise(row, await journal.open(item, record))
+                except (Damaged, NotFound) as error:  # The other conversations must stay in sight.
+                    row.title = str(error)
     return list(rows.values())
 
 

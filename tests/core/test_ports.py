@@ -12,7 +12,7 @@ from remit_core.binding import Duplex
 from remit_core.errors import Conflict, Denied, NotFound, RemitError, Unreached
 from remit_core.pb import parser_pb2, tools_pb2, vault_pb2
 from remit_core.pb.model_pb2 import Delta
-from tests.support.processes import brokers
+from tests.support.processes import Brokers
 
 AWKWARD = ["a.b", "a.*", "a", ">", "a b", "é", "a=2eb", "A"]
 
@@ -22,8 +22,8 @@ def connect(request, home, tmp_path):
     if request.param == "embedded":
         yield lambda: embedded.connect(settings_file.load(home), long_lived=True)
         return
-    with brokers(tmp_path / "nats") as bus:
-        settings = settings_file.parse(bus, home)
+    with Brokers(tmp_path / "nats") as brokers:
+        settings = settings_file.parse(brokers.settings, home)
         yield lambda: cluster.connect(settings, settings.bus)
 
 

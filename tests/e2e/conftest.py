@@ -73,8 +73,8 @@ def deployments(tmp_path_factory, model):
 @pytest.fixture(params=["command", "server", "cluster"])
 def remit(request, deployments, workspace, monkeypatch):
     """Every shape in turn, with commands run in the test's own workspace."""
-    monkeypatch.setattr(Deployment, "workspace", workspace)
     deployment = deployments(request.param)
+    monkeypatch.setattr(deployment, "cwd", workspace)
     yield deployment
     assert "Traceback" not in deployment.logs()
 

@@ -1,4 +1,5 @@
 from tests.support.model import calls, says, together
+from tests.support.processes import wait_for
 
 
 def waiting_in(remit, result):
@@ -76,3 +77,31 @@ def test_a_piped_chat_asks_and_goes_on(remit, model, workspace):
     assert chat.stdout == "Written.\nBye.\n"
     assert "+a" in chat.stderr
     assert (workspace / "a.txt").read_text() == "a\n"
+
+
+def test_a_question_can_be_answered_while_the_other_calls_run(remit, model, workspace):
+    slow = calls("shell_execute", command="until [ -e go ]; do sleep .02; done")
+    script = model.script(together(slow, calls("fs_write", path="a", content="a")), says("Both."))
+    run = remit.spawn("run", script.task, "-c", script.task)
+    wait_for(lambda: script.requests)
+
+    [approval] = wait_for(lambda: waiting_in(remit, {"conversation": script.task}))
+    remit.command("approvals", "approve", approval["id"])
+    (workspace / "go").touch()
+
+    run.wait()
+    assert remit.json("resume", script.task)["text"] == "Both."
+
+
+def test_a_model_that_may_not_read_learns_nothing_from_a_hopeless_edit(fresh, model):
+    remit = fresh(extra='ask = ["fs_read"]')
+    script = model.script(calls("fs_edit", path="notes.txt", old_text="The spare pen", new_text=""))
+
+    assert remit.json("run", script.task, status=3)["approvals"][0]["tool"] == "fs_edit"
+
+
+def test_a_piped_message_is_not_taken_for_an_answer(fresh, model):
+    first = model.script(calls("fs_write", path="a.txt", content="a"))
+    second = model.script(says("Next."))
+
+    assert fresh().command("chat", stdin=f"{first.task}\n{second.task}\n").stdout == "Next.\n"

@@ -1,3 +1,4 @@
+import fcntl
 import json
 import signal
 import threading
@@ -101,3 +102,64 @@ def test_calls_are_refused_while_policy_is_away(deployments, model):
     assert run.communicate()[0] == "Refused.\n"
     assert "policy service" in script.results[0]
     assert not (remit.workspace / "ran").exists()
+
+
+def test_a_guests_turn_can_be_stopped_after_its_hosts_has_ended(fresh, model, workspace):
+    remit, held = fresh(), threading.Event()
+    hosts = model.script(says("Half", " done.", held_until=held))
+    host = remit.spawn("run", hosts.task)
+    wait_for(lambda: hosts.requests)
+    guest = remit.spawn("run", model.script(SLOW_EFFECT).task, "-c", "guest", "--json")
+    wait_for((workspace / "count").exists)
+    held.set()
+    assert host.stdout.readline() == "Half done.\n"
+
+    remit.command("abort", "guest")
+
+    assert json.loads(guest.communicate()[0])["status"] == "aborted"
+    assert host.wait() == 0
+
+
+def test_a_call_does_not_outlive_its_dead_caller(deployments, model):
+    remit = deployments("cluster")
+    lock = remit.workspace / "held"
+    script = model.script(calls("shell_execute", command="flock held sleep 600"), says("Gone."))
+    name = interrupted(remit, script, lock.exists, "agent")
+
+    assert remit.json("resume", name)["unknown_outcomes"]
+
+    with lock.open() as file:
+        fcntl.flock(file, fcntl.LOCK_EX)  # Waits for the command's end.
+
+
+def test_a_result_survives_a_restart_of_nats(fresh, model, workspace):
+    remit = fresh("cluster").start()
+    command = "touch began; until [ -e go ]; do sleep .02; done; touch ended; echo kept"
+    script = model.script(calls("shell_execute", command=command), says("Done."))
+    run = remit.spawn("run", script.task, "--json")
+    wait_for((workspace / "began").exists)
+
+    remit.brokers.nats.kill()
+    remit.brokers.nats.wait()
+    (workspace / "go").touch()
+    wait_for((workspace / "ended").exists)
+    remit.brokers.start_nats()
+
+    assert json.loads(run.communicate()[0])["text"] == "Done."
+    assert script.results == ["kept\n"]
+
+
+def test_a_yes_is_kept_until_the_executor_is_back(deployments, model):
+    remit, name = deployments("cluster"), uuid.uuid4().hex
+    script = model.script(calls("fs_write", path=name, content="x"), says("Written."))
+    [approval] = remit.json("run", script.task, "-c", name, status=3)["approvals"]
+    remit.kill("executor")
+    remit.command("approvals", "approve", approval["id"])
+    resume = remit.spawn("resume", name)
+    next(line for line in resume.stderr if "remit serve executor" in line)
+
+    remit.start()
+
+    assert resume.stdout.read() == "Written.\n"
+    assert (remit.workspace / name).read_text() == "x"
+    assert len(script.requests) == 2

@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -135,3 +136,43 @@ def test_a_disk_that_is_already_full(small_disk, fresh, model, used_before):
     assert "no space left" in only_message(done)
     assert remit.json("run", script.task)["text"] == "Hello"
     assert len(remit.json("log")) == 1 + used_before
+
+
+def test_no_turn_starts_on_rules_that_the_server_has_not_read(fresh, model):
+    remit, script = fresh("server").start(), model.script(says("Hello"))
+    file = remit.home / "remit.toml"
+    file.write_text(file.read_text() + "# Only a comment.\n")
+    remit.command("run", script.task)
+
+    file.write_text(file.read_text().replace('deny = ["fs_list"]', 'deny = ["fs_read"]'))
+
+    assert "Restart" in only_message(remit.command("run", script.task, status=1))
+    assert "Restart" in remit.command("doctor", status=1).stdout
+    assert len(remit.json("log")) == 1
+
+
+def test_a_misspelt_rule_is_reported(fresh, model):
+    remit = fresh(extra='ask = ["shell", "fs_wirte", "net_fetch", "calendar__*"]')
+
+    said = remit.command("run", model.script(says("Hello")).task).stderr.splitlines()
+
+    assert [line.split('"')[1::2] for line in said] == [
+        ["shell", "shell_execute"],
+        ["fs_wirte", "fs_write"],
+    ]
+
+
+@pytest.mark.parametrize("redirection", ["<&-", ">&-", "2>&-", "| true"])
+def test_closed_streams(deployments, model, redirection):
+    remit, script = deployments("command"), model.script(says("Hello"))
+    line = f'"$0" -m remit run "$1" -c "$1" {redirection}'
+
+    done = subprocess.run(
+        ["sh", "-c", line, sys.executable, script.task],
+        env=remit.environment,
+        cwd=remit.workspace,
+        capture_output=True,
+    )
+
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert remit.json("resume", script.task)["text"] == "Hello"

@@ -23,7 +23,7 @@ def ask(client, script, *earlier, model="agent/default", **options):
 def counting(server):
     """A call with an effect, and the file that shows how often it ran."""
     name = uuid.uuid4().hex
-    return calls("shell_execute", command=f"echo x >> {name}"), server.folder / "workspace" / name
+    return calls("shell_execute", command=f"echo x >> {name}"), server.workspace / name
 
 
 def test_health_is_open_and_all_else_needs_the_token(server, client):
@@ -34,6 +34,7 @@ def test_health_is_open_and_all_else_needs_the_token(server, client):
         assert httpx.get(f"{base}/v1/models", headers=headers).status_code == 401
         assert httpx.post(f"{base}/v1/chat/completions", headers=headers).status_code == 401
     assert "agent/default" in [model.id for model in client.models.list()]
+    assert client.models.retrieve("agent/hasty").id == "agent/hasty"
 
 
 def test_a_completion_is_a_whole_turn_on_the_callers_history(server, client, model):
@@ -90,6 +91,8 @@ def test_the_clients_own_retry_joins_the_first_attempt(server, client, model):
     script = model.script(effect, says("Done."))
 
     ask(client, script)
+    server.kill("gateway")
+    server.start()
     ask(client, script, extra_headers={"x-stainless-retry-count": "1"})
     assert count.read_text() == "x\n"
 

@@ -11,7 +11,7 @@ def test_init_writes_settings_that_work(fresh, model):
     findings = remit.json("init", *options, "--force")
 
     assert next(row for row in findings if row["subject"] == "agent default")["ok"]
-    assert (remit.home / "remit.toml.old").read_text() == before
+    assert (remit.home / "remit.toml.1").read_text() == before
     assert remit.json("run", script.task)["text"] == "Hello"
 
 

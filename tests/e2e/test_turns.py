@@ -48,6 +48,8 @@ def test_a_conversation_keeps_its_history_and_its_workspace(remit, model, tmp_pa
     result = remit.json("run", second.task, "-c", name, cwd=tmp_path)
 
     assert result["conversation"] == name
+    for other in (["--workspace", tmp_path], ["--agent", "hasty"]):
+        assert "cannot be changed" in remit.json("run", "hi", "-c", name, *other, status=2)["error"]
     said = [message["content"] for message in second.requests[0]["messages"][1:]]
     assert said == [first.task, "Noted.", second.task]
     assert "blue flowerpot" in second.results[0]

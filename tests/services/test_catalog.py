@@ -25,6 +25,15 @@ def test_a_bare_name_is_used_unless_it_collides_and_built_ins_keep_theirs():
         catalog.resolve("add")
 
 
+def test_a_bare_name_proves_nothing_while_a_server_is_missing():
+    described = DescribeResponse(tools=[{"origin": "other", "name": "add"}])
+    assert Catalog(described, provider=None).case("add").sole_bearer
+
+    described.problems.append("notes did not start")
+
+    assert not Catalog(described, provider=None).case("add").sole_bearer
+
+
 origins = st.sampled_from(["builtin", "a", "a_b", "z" * 70])
 names = st.sampled_from(["x", "b__x", "_x", "a__x", "y" * 64])
 

@@ -16,6 +16,7 @@ def verdict(name, path="a.txt", *, broad=False, known_as=None, tool=(), **rules)
         tool={"name": bare, "origin": origin or "builtin", **dict(tool)},
         arguments=json.dumps({"path": path}),
         known_as=known_as or bare,
+        sole_bearer=not known_as,
     )
     ruling = Rules(Policy(**rules)).judge(case, broad_workspace=broad)
     return Verdict.Name(ruling.verdict).removeprefix("VERDICT_").lower()

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from remit_core.presence import SERVICES
 from tests.support.environment import clean_environment
-from tests.support.processes import brokers, free_port
+from tests.support.processes import Brokers, free_port
 
 TOKEN = "owner-token"
 
@@ -22,9 +22,12 @@ class Deployment(ExitStack):
         self.http, self.grpc = (f"127.0.0.1:{free_port()}" for _ in range(2))
         self.environment = clean_environment(REMIT_HOME=self.home, REMIT_TOKEN=TOKEN, **environment)
         self.servers = {}
+        self.workspace = self.cwd = folder / "workspace"  # The servers', and the commands'.
+        self.workspace.mkdir(exist_ok=True)
         settings += f'\n[server]\nhttp = "{self.http}"\ngrpc = "{self.grpc}"\n'
         if shape == "cluster":
-            settings += self.enter_context(brokers(folder / "nats"))
+            self.brokers = self.enter_context(Brokers(folder / "nats"))
+            settings += self.brokers.settings
         (self.home / "remit.toml").write_text(settings)
 
     def start(self, *services):
@@ -33,7 +36,9 @@ class Deployment(ExitStack):
         started = [name for name in groups if name not in self.servers]
         for name in started:
             with (self.folder / f"serve{name}.log").open("a") as log:
-                self.servers[name] = self.spawn("serve", *name.split(), "--json", stderr=log)
+                self.servers[name] = self.spawn(
+                    "serve", *name.split(), "--json", cwd=self.workspace, stderr=log
+                )
         for name in started:
             assert '"ready"' in self.servers[name].stdout.readline(), self.logs()
         return self
@@ -50,7 +55,7 @@ class Deployment(ExitStack):
     def spawn(self, *arguments, cwd=None, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE):
         process = subprocess.Popen(
             [sys.executable, "-m", "remit", *map(str, arguments)],
-            cwd=cwd or self.workspace,
+            cwd=cwd or self.cwd,
             env=self.environment,
             stdin=stdin,
             stdout=subprocess.PIPE,
@@ -69,11 +74,6 @@ class Deployment(ExitStack):
 
     def json(self, *arguments, **options):
         return json.loads(self.command(*arguments, "--json", **options).stdout)
-
-    @property
-    def workspace(self):
-        (folder := self.folder / "workspace").mkdir(exist_ok=True)
-        return folder
 
 
 def _end(process):

@@ -1,17 +1,23 @@
+import itertools
+import os
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from tests.support.environment import clean_environment
 
 ROOT = Path(__file__).parents[2]
+TOOLS = ROOT / ".tools/bin"
+
+
+# Below the range that the kernel hands out, so that a port stays free until it is used.
+_PORTS = itertools.count(10_000 + os.getpid() % 100 * 200)
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return next(port for port in _PORTS if not listens(port))
 
 
 def wait_for(condition, seconds=60):
@@ -45,17 +51,20 @@ def background(command, port):
         process.wait()
 
 
-@contextmanager
-def brokers(folder):
-    """Real NATS and Redis on free loopback ports. Gives the [bus] table for them."""
-    tools = ROOT / ".tools/bin"
-    assert tools.exists(), "run `make test`, or scripts/fetch_servers.sh"
-    nats, redis = free_port(), free_port()
-    config = ROOT / "deploy/nats.conf"
-    with (
-        background([tools / "nats-server", "-c", config, "-p", nats, "-sd", folder], nats),
-        background(
-            [tools / "redis-server", "--bind", "127.0.0.1", "--port", redis, "--save", ""], redis
-        ),
-    ):
-        yield f'[bus]\nnats = "nats://127.0.0.1:{nats}"\nredis = "redis://127.0.0.1:{redis}"\n'
+class Brokers(ExitStack):
+    """Real NATS and Redis on free loopback ports."""
+
+    def __init__(self, folder):
+        super().__init__()
+        assert TOOLS.exists(), "run `make test`, or scripts/fetch_servers.sh"
+        self._folder, self._port, redis = folder, free_port(), free_port()
+        self.settings = (
+            f'[bus]\nnats = "nats://127.0.0.1:{self._port}"\nredis = "redis://127.0.0.1:{redis}"\n'
+        )
+        options = ["--bind", "127.0.0.1", "--port", redis, "--save", ""]
+        self.enter_context(background([TOOLS / "redis-server", *options], redis))
+        self.start_nats()
+
+    def start_nats(self):
+        options = ["-c", ROOT / "deploy/nats.conf", "-p", self._port, "-sd", self._folder]
+        self.nats = self.enter_context(background([TOOLS / "nats-server", *options], self._port))

@@ -3,7 +3,7 @@
 import typer
 
 from remit.cli import approvals, records, secrets, serve, setup, turns
-from remit.cli.common import group
+from remit.cli.common import group, prepare_streams
 
 app = group("A self-hosted agent runtime that you can leave alone.")
 for command in (turns.run, turns.resume, turns.chat, turns.abort, serve.serve):
@@ -25,10 +25,13 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
-    version: bool = typer.Option(False, "--version", callback=_print_version, help="Print it."),
+    version: bool = typer.Option(
+        False, "--version", callback=_print_version, help="Show the version."
+    ),
 ) -> None:
     pass
 
 
 def main() -> None:
+    prepare_streams()
     app(prog_name="remit")

@@ -2,7 +2,8 @@ from typing import Annotated
 
 import typer
 
-from remit.cli.common import Json, command, group, load_settings
+from remit.cli.common import Json, command, group
+from remit.cli.query import query
 
 app = group("List and answer the calls that wait for your leave.")
 
@@ -13,12 +14,12 @@ Id = Annotated[str, typer.Argument(help="From `remit approvals list`.", metavar=
 @command
 async def list_approvals(json: Json = False) -> None:
     """Show what is waiting, oldest first."""
-    from remit.connection import connect
     from remit.terminal import output, rows
     from remit_core.pb.approvals_pb2 import ListApprovalsRequest
 
-    async with connect(load_settings(), turns=False) as api:
-        approvals = (await api.approvals.list_approvals(ListApprovalsRequest())).approvals
+    approvals = (
+        await query(lambda api: api.approvals.list_approvals(ListApprovalsRequest()))
+    ).approvals
     if json:
         return output.print_json([rows.of_approval(approval) for approval in approvals])
 
@@ -63,15 +64,13 @@ async def _answer(
     whole_conversation: bool = False,
     comment: str = "",
 ) -> None:
-    from remit.connection import connect
     from remit.terminal import output, rows
     from remit_core.pb.approvals_pb2 import AnswerApprovalRequest
 
     request = AnswerApprovalRequest(
         id=approval_id, approve=approve, whole_conversation=whole_conversation, comment=comment
     )
-    async with connect(load_settings(), turns=False) as api:
-        approval = (await api.approvals.answer_approval(request)).approval
+    approval = (await query(lambda api: api.approvals.answer_approval(request))).approval
     if as_json:
         return output.print_json(rows.of_approval(approval) | {"approved": approve})
     resume = output.resume_command(approval.conversation)

@@ -1,10 +1,15 @@
 """What all commands share: options, exit statuses, and running one to its end."""
 
 import functools
-from collections.abc import Callable, Coroutine
+import os
+import signal
+import sys
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from enum import IntEnum
+from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -49,7 +54,11 @@ def command(body: Callable[..., Coroutine[Any, Any, Status | None]]) -> Callable
         try:
             _check_text(options)
             status = uvloop.run(body(**options))
-        except (BrokenPipeError, EOFError, typer.Abort):
+            sys.stdout.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            status = Status.FAILED
+        except (EOFError, typer.Abort):
             status = Status.FAILED
         except Exception as unexplained:
             error = explain(unexplained)
@@ -58,6 +67,24 @@ def command(body: Callable[..., Coroutine[Any, Any, Status | None]]) -> Callable
         raise typer.Exit(int(status or Status.DONE))
 
     return run
+
+
+def prepare_streams() -> None:
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:  # Closed, so the next file opened would take its number.
+            os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+            setattr(sys, name, os.fdopen(descriptor, "w" if descriptor else "r"))
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """For reading that blocks the event loop, which would otherwise hold Ctrl-C back."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def load_settings(*, log_to_stderr: bool = False) -> "Settings":

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from remit.cli.common import Json, Status, command, group, load_settings
+from remit.cli.common import Json, Status, command, group
+from remit.cli.query import query, query_all
 
 audit = group("Show every tool call: what was asked for, what allowed it, and how it ended.")
 
@@ -17,19 +18,19 @@ async def log(
     json: Json = False,
 ) -> None:
     """List the conversations, or show one's events."""
-    from remit.connection import connect
     from remit.terminal import output, rows
     from remit_core.pb.recorder_pb2 import ListConversationsRequest, ReadLogRequest
 
-    async with connect(load_settings(), turns=False) as api:
-        if conversation:
-            entries = api.recorder.read_log(ReadLogRequest(conversation=conversation))
-            found = [rows.of_entry(response.entry) async for response in entries]
-            columns = ["sequence", "time", "kind", "summary"]
-        else:
-            listed = api.recorder.list_conversations(ListConversationsRequest())
-            found = [rows.of_conversation(response) async for response in listed]
-            columns = ["conversation", "time", "status", "title"]
+    if conversation:
+        request = ReadLogRequest(conversation=conversation)
+        entries = await query_all(lambda api: api.recorder.read_log(request))
+        found = [rows.of_entry(response.entry) for response in entries]
+        columns = ["sequence", "time", "kind", "summary"]
+    else:
+        everything = ListConversationsRequest()
+        listed = await query_all(lambda api: api.recorder.list_conversations(everything))
+        found = [rows.of_conversation(response) for response in listed]
+        columns = ["conversation", "time", "status", "title"]
     output.print_rows(found, columns, as_json=json)
 
 
@@ -43,17 +44,16 @@ def _calls_unless_verifying(
 ) -> None:
     if context.invoked_subcommand is None:
         _calls(conversation=conversation, json=json)
+    context.default_map = {"verify": {"json": json}}
 
 
 @command
 async def _calls(conversation: str, json: bool) -> None:
-    from remit.connection import connect
     from remit.terminal import output, rows
     from remit_core.pb.recorder_pb2 import ListCallsRequest
 
-    async with connect(load_settings(), turns=False) as api:
-        calls = api.recorder.list_calls(ListCallsRequest(conversation=conversation))
-        found = [rows.of_call(call) async for call in calls]
+    request = ListCallsRequest(conversation=conversation)
+    found = [*map(rows.of_call, await query_all(lambda api: api.recorder.list_calls(request)))]
     columns = ["time", "conversation", "tool", "outcome", "allowed_by", "arguments"]
     output.print_rows(found, columns, as_json=json)
 
@@ -62,12 +62,10 @@ async def _calls(conversation: str, json: bool) -> None:
 @command
 async def verify(json: Json = False) -> Status:
     """Check that nothing in the log was changed or removed."""
-    from remit.connection import connect
     from remit.terminal.output import print_json, printable
     from remit_core.pb.recorder_pb2 import VerifyRequest
 
-    async with connect(load_settings(), turns=False) as api:
-        report = await api.recorder.verify(VerifyRequest())
+    report = await query(lambda api: api.recorder.verify(VerifyRequest()))
     counts = {"streams": report.streams, "events": report.events, "unsigned": report.unsigned}
     if json:
         print_json({"ok": not report.faults, **counts, "faults": list(report.faults)})

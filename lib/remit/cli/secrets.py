@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from remit.cli.common import Json, command, group, load_settings
+from remit.cli.common import Json, command, group, interruptible
+from remit.cli.query import query
 
 app = group("Keep secrets, such as a provider's key, encrypted in the vault.")
 
@@ -16,12 +17,12 @@ async def set_secret(name: Name, json: Json = False) -> None:
     """Store the value on standard input."""
     from getpass import getpass
 
-    from remit.connection import connect
     from remit_core.pb.secrets_pb2 import SetSecretRequest
 
-    value = getpass(f"Value of {name}: ") if sys.stdin.isatty() else sys.stdin.read()
-    async with connect(load_settings(), turns=False) as api:
-        await api.secrets.set_secret(SetSecretRequest(name=name, value=value.rstrip("\r\n")))
+    with interruptible():
+        value = getpass(f"Value of {name}: ") if sys.stdin.isatty() else sys.stdin.read()
+    request = SetSecretRequest(name=name, value=value.rstrip("\r\n"))
+    await query(lambda api: api.secrets.set_secret(request))
     _confirm(name, "stored", json)
 
 
@@ -29,12 +30,10 @@ async def set_secret(name: Name, json: Json = False) -> None:
 @command
 async def list_secrets(json: Json = False) -> None:
     """Show the names. Values never come out."""
-    from remit.connection import connect
     from remit.terminal.output import print_rows
     from remit_core.pb.secrets_pb2 import ListSecretsRequest
 
-    async with connect(load_settings(), turns=False) as api:
-        names = (await api.secrets.list_secrets(ListSecretsRequest())).names
+    names = (await query(lambda api: api.secrets.list_secrets(ListSecretsRequest()))).names
     print_rows([{"name": name} for name in names], ["name"], as_json=json)
 
 
@@ -42,11 +41,9 @@ async def list_secrets(json: Json = False) -> None:
 @command
 async def delete_secret(name: Name, json: Json = False) -> None:
     """Remove one."""
-    from remit.connection import connect
     from remit_core.pb.secrets_pb2 import DeleteSecretRequest
 
-    async with connect(load_settings(), turns=False) as api:
-        await api.secrets.delete_secret(DeleteSecretRequest(name=name))
+    await query(lambda api: api.secrets.delete_secret(DeleteSecretRequest(name=name)))
     _confirm(name, "deleted", json)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from remit.cli.common import Json, Status, Workspace, command, load_settings
+from remit.cli.common import Json, Status, Workspace, command, interruptible, load_settings
 
 Conversation = Annotated[str, typer.Argument(help="The conversation's id.", metavar="ID")]
 Continued = Annotated[
@@ -14,14 +14,16 @@ Continued = Annotated[
         "--conversation", "-c", help="Go on with this one, or name a new one.", metavar="ID"
     ),
 ]
-Agent = Annotated[str, typer.Option(help="From [agents] in remit.toml.", metavar="NAME")]
+Agent = Annotated[
+    str, typer.Option(help="From [agents] in remit.toml. Default: default.", metavar="NAME")
+]
 
 
 @command
 async def run(
     task: Annotated[str, typer.Argument(help="What to do; - reads it from standard input.")],
     conversation: Continued = "",
-    agent: Agent = "default",
+    agent: Agent = "",
     workspace: Workspace = None,
     json: Json = False,
 ) -> Status:
@@ -29,7 +31,8 @@ async def run(
     from remit.client import Remit
     from remit.terminal.attendance import attend_once
 
-    text = sys.stdin.buffer.read().decode(errors="replace") if task == "-" else task
+    with interruptible():
+        text = sys.stdin.buffer.read().decode(errors="replace") if task == "-" else task
     async with Remit(load_settings()) as remit:
         turn = remit.run(text, conversation=conversation, agent=agent, workspace=workspace)
         return await attend_once(turn, as_json=json)
@@ -48,7 +51,7 @@ async def resume(conversation: Conversation, json: Json = False) -> Status:
 @command
 async def chat(
     conversation: Continued = "",
-    agent: Agent = "default",
+    agent: Agent = "",
     workspace: Workspace = None,
     json: Json = False,
 ) -> Status:

@@ -1,6 +1,7 @@
 """Sees a turn through with a person: shows it, asks its questions, and stops it on Ctrl-C."""
 
 import asyncio
+import re
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -9,16 +10,24 @@ from contextlib import contextmanager
 from remit.cli.common import Status
 from remit.client import Turn
 from remit.terminal import rows
-from remit.terminal.keyboard import Interrupted, Keyboard, Terminal
+from remit.terminal.keyboard import ANSWERS, Interrupted, Keyboard, Terminal
 from remit.terminal.output import print_json, printable, resume_command
 from remit.terminal.progress import Progress, describe_call
-from remit_core.errors import Conflict, NotFound
-from remit_core.pb.events_pb2 import STATUS_ABORTED, STATUS_DONE, STATUS_WAITING, Approval
+from remit_core.errors import Conflict, NotFound, RemitError
+from remit_core.pb.events_pb2 import (
+    STATUS_ABORTED,
+    STATUS_DONE,
+    STATUS_FAILED,
+    STATUS_WAITING,
+    Approval,
+)
 from remit_core.pb.gateway_pb2 import TurnResult
-from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED
+from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Notice
 from remit_core.tasks import running
 
 _EXIT = {STATUS_DONE: Status.DONE, STATUS_WAITING: Status.WAITING}
+# Too short to be meant for the model, or too like a yes to be taken for a no.
+_UNCLEAR = re.compile(r".?$|(always|yes|yeah|yep|ok|okay|sure)\b", re.IGNORECASE)
 _FINISH_NOTES = {
     FINISH_LENGTH: "The answer was cut off at the model's limit on tokens.",
     FINISH_REFUSED: "The model or its provider declined to answer.",
@@ -57,12 +66,23 @@ class Attendance:
             await turn.remit.abort(turn.conversation)
 
         accepted = asyncio.Event()
+        expected = turn.unsent.default_workspace if turn.unsent else None
         try:
             with _first_interrupt() as pressed:
                 async with running(abort_when(pressed)):
                     async for update in turn.updates(result_only=self._quiet):
                         accepted.set()
+                        if expected and update.accepted.workspace not in ("", expected):
+                            where = f"This conversation works in {update.accepted.workspace}."
+                            self.progress.notice(Notice(text=where))
                         self.progress.show(update)
+        except RemitError as error:
+            if not accepted.is_set():
+                raise
+            # The message is safe, and the caller needs its conversation to go on with it.
+            return TurnResult(
+                conversation=turn.conversation, status=STATUS_FAILED, error=str(error)
+            )
         finally:
             self.progress.pause()
         return update.result
@@ -86,12 +106,14 @@ class Attendance:
         """Says whether the answer was a yes for the whole conversation."""
         self.progress.question(approval, f"Allow {approval.tool}?")
         always = "[a]lways in this conversation, " if approval.covers else ""
-        typed = ""
-        while not typed or (typed.lower() in ("a", "always") and not always):
+        while True:
             typed = (await keyboard.answer(f"[y]es, {always}[n]o, or say what to do: ")).strip()
-        standing = typed.lower() in ("a", "always")
-        approve = standing or typed.lower() in ("y", "yes")
-        comment = "" if approve or typed.lower() in ("n", "no") else typed
+            answer = ANSWERS.get(typed.lower())
+            if answer in ("yes", "no") or (answer and always) or not _UNCLEAR.match(typed):
+                break
+            self.progress.line("Only y runs the call. Other words refuse it, and go to the model.")
+        approve, standing = answer in ("yes", "always"), answer == "always"
+        comment = "" if answer else typed
         try:
             await turn.remit.answer(
                 approval.id, approve=approve, whole_conversation=standing, comment=comment
@@ -124,6 +146,8 @@ def _remarks(result: TurnResult) -> Iterator[str]:
         yield f"{result.error} (`{resume}` tries again.)"
     elif result.finish in _FINISH_NOTES:
         yield _FINISH_NOTES[result.finish]
+    elif not result.text.strip():
+        yield "The model ended its turn without an answer."
 
 
 @contextmanager

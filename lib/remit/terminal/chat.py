@@ -1,3 +1,4 @@
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ from remit_core.ids import check_id, new_id
 
 HELP = """\
 /new     start another conversation
-/retry   carry on a turn that failed, waits or was interrupted
+/retry   carry on a turn that failed, waits, or was cut short by a crash
 /exit    leave (so does Ctrl-D)
 Ctrl-C stops a turn. Alt-Enter starts a new line."""
 
@@ -22,20 +23,23 @@ class Chat:
     ) -> None:
         self._remit = remit
         self._conversation = conversation or new_id()
-        self._continued = bool(conversation)
+        self._named = bool(conversation)
+        self._continued = False
         self._agent = agent
-        self._workspace = remit.workspace(workspace)
+        self._workspace = workspace
+        self._folder = remit.workspace(workspace)
         self._keyboard: Keyboard = Terminal() if sys.stdin.isatty() else Pipe()
         self._attendance = Attendance(lambda: self._keyboard, as_json=as_json)
         self._say = self._attendance.progress.line
         self._status = Status.DONE
         check_id(self._conversation)
+        remit.settings.agent(agent or "default")
 
     async def run(self) -> Status:
         """Fed by a pipe, it exits as its last turn would have."""
-        place = f"conversation {self._conversation}" if self._continued else self._workspace
+        place = f"conversation {self._conversation}" if self._named else self._folder
         self._say(f"Remit, in {place}. /help lists the commands.", "dim")
-        while (line := await self._read()) not in ("/exit", "/quit"):
+        while (line := await self._read()) not in ("/exit", "/quit", "exit", "quit"):
             try:
                 await self._obey(line)
             except (Invalid, NotFound) as error:
@@ -62,6 +66,8 @@ class Chat:
             self._say("This is a new conversation.", "dim")
         elif line == "/retry":
             self._status = await self._attendance.attend(self._remit.resume(self._conversation))
+        elif re.fullmatch(r"/[a-z]+", line):
+            self._say(f"There is no command {line}.\n{HELP}", "dim")
         elif line:
             turn = self._remit.run(
                 line, conversation=self._conversation, agent=self._agent, workspace=self._workspace

@@ -25,6 +25,8 @@ async def examine(workspace: Path | None) -> list[Row]:
     findings = [_finding("settings", True, source), _disk(settings.home.path)]
     try:
         async with Remit(settings) as remit:
+            if remit.api.outdated:
+                raise remit.api.outdated
             request = DiagnoseRequest(workspace=str(remit.workspace(workspace)))
             found = (await remit.api.gateway.diagnose(request)).findings
             findings += [_finding(one.subject, one.ok, one.detail) for one in found]

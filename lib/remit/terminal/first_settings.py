@@ -3,11 +3,13 @@
 import os
 import sys
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import orjson
 import typer
 
+from remit.cli.common import interruptible
 from remit.connection import connect
 from remit_core import settings_file
 from remit_core.errors import Invalid
@@ -44,7 +46,8 @@ async def set_up(choices: Choices, *, force: bool) -> Path:
     if file.exists() and not force:
         raise Invalid(f"{file} exists. Edit it, or replace it with `remit init --force`.")
     if sys.stdin.isatty() and not (choices.kind or choices.base_url):
-        _interview(choices)
+        with interruptible():
+            _interview(choices)
     choices.kind = choices.kind or ("openai" if choices.base_url else _likeliest_kind())
     text = _toml(choices)
     settings = settings_file.parse(text, home)
@@ -52,7 +55,10 @@ async def set_up(choices: Choices, *, force: bool) -> Path:
         async with connect(settings, turns=False) as api:
             await api.secrets.set_secret(SetSecretRequest(name=SECRET, value=choices.api_key))
     if file.exists():
-        write_durably(file.with_suffix(".toml.old"), file.read_bytes())
+        copies = (file.with_suffix(f".toml.{number}") for number in count(1))
+        copy = next(copy for copy in copies if not copy.exists())
+        write_durably(copy, file.read_bytes())
+        print(f"Your earlier settings, rules included, are now in {copy}.", file=sys.stderr)
     write_durably(file, text.encode())
     return file
 
@@ -70,12 +76,13 @@ def _interview(choices: Choices) -> None:
     kinds = [*PRESETS, "other"]
     print('"local" runs a small model here; "other" is any OpenAI-style server.', file=sys.stderr)
     while choices.kind not in kinds:
-        choices.kind = _ask(f"Provider ({', '.join(kinds)})", _likeliest_kind())
+        choices.kind = _ask(f"Provider ({', '.join(kinds)})", _likeliest_kind()).lower()
     if choices.kind == "local":
         return
     if choices.kind == "other":
         choices.kind = "openai"
-        choices.base_url = _ask("Its URL", "http://127.0.0.1:8000/v1")
+        while not choices.base_url.startswith(("http://", "https://")):
+            choices.base_url = _ask("Its URL, with http:// or https://", "http://127.0.0.1:8000/v1")
     usual = "" if choices.base_url else PRESETS[choices.kind].key_env
     if not (choices.api_key_env or os.environ.get(usual)):
         choices.api_key = _ask("Its key, to keep in the vault (Enter for none)", hidden=True)
@@ -93,5 +100,5 @@ def _toml(choices: Choices) -> str:
         api_key_env=choices.api_key_env,
         api_key_secret=SECRET if choices.api_key else "",
     )
-    model = assignments(model=choices.model and f"main/{choices.model}")
+    model = assignments(model=choices.model and f"main/{choices.model.removeprefix('main/')}")
     return TEMPLATE.format(provider=provider, model=model or '# model = "main/MODEL"')

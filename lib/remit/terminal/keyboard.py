@@ -6,6 +6,8 @@ import threading
 from io import FileIO
 from typing import Protocol
 
+ANSWERS = {spelling: word for word in ("yes", "no", "always") for spelling in (word, word[0])}
+
 
 class Keyboard(Protocol):
     """Both methods raise `EOFError` at the end of input, and `Interrupted` for Ctrl-C."""
@@ -51,7 +53,12 @@ class Terminal:
 
 
 class Pipe:
+    def __init__(self) -> None:
+        self._unread: list[str] = []
+
     async def message(self) -> str:
+        if self._unread:
+            return self._unread.pop()
         loop = asyncio.get_running_loop()
         line: asyncio.Future[bytes] = loop.create_future()
 
@@ -66,5 +73,9 @@ class Pipe:
         return data.decode(errors="replace").rstrip("\r\n")
 
     async def answer(self, prompt: str) -> str:
+        """A script cannot see the question, so any line but a plain answer is its next message."""
         print(prompt, file=sys.stderr, flush=True)
-        return await self.message()
+        if (line := await self.message()).strip().lower() not in ANSWERS:
+            self._unread.append(line)
+            raise EOFError
+        return line

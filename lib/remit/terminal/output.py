@@ -28,11 +28,12 @@ def one_line(value: object, width: int) -> str:
 
 
 def resume_command(conversation: str) -> str:
-    return f"remit resume {shlex.quote(conversation)}"
+    return f"remit resume {'-- ' * conversation.startswith('-')}{shlex.quote(conversation)}"
 
 
 def print_json(value: object) -> None:
-    print(orjson.dumps(value).decode(), flush=True)
+    sys.stdout.buffer.write(orjson.dumps(value) + b"\n")
+    sys.stdout.flush()
 
 
 def print_error(error: RemitError, *, as_json: bool) -> None:

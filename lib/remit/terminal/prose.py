@@ -1,22 +1,48 @@
 """A model's Markdown, a block at a time."""
 
 from itertools import dropwhile
+from typing import cast
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.markdown import Markdown
+from rich.markdown import Markdown, TableElement
 from rich.segment import Segment, SegmentLines
+from rich.table import Table
 
 from remit.terminal.output import printable
 
-# With HTML on, as Rich has it, the <int> of List<int> would vanish.
-_PARSER = MarkdownIt("js-default", {"html": False})
+# A model's answer often quotes a file without a fence, and no character of it may vanish: not the
+# <int> of List<int>, a backslash, a line break or the underscores of __init__.
+_PARSER = MarkdownIt("js-default", {"html": False}).disable(["escape", "entity"])
+
+
+def _parse(text: str) -> list[Token]:
+    blocks = _PARSER.parse(text)
+    for token in (token for block in blocks for token in block.children or ()):
+        if token.type == "softbreak":
+            token.type = "hardbreak"
+        elif token.type.endswith(("_open", "_close")) and token.markup.startswith("_"):
+            token.type, token.tag, token.content = "text", "", token.markup
+    return blocks
+
+
+class _FoldingTable(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in cast(Table, table).columns:
+                column.overflow = "fold"
+            yield table
+
+
+class _Markdown(Markdown):
+    elements = Markdown.elements | {"table_open": _FoldingTable}
 
 
 class Prose:
     def __init__(self, text: str) -> None:
-        self._markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)
-        self._markdown.parsed = _PARSER.parse(printable(text))
+        self._markdown = _Markdown("", code_theme="ansi_dark", hyperlinks=False)
+        self._markdown.parsed = _parse(printable(text))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         """Without blank lines around it, so that blocks printed apart are spaced evenly."""

@@ -8,7 +8,7 @@ from google.protobuf.json_format import MessageToDict
 from remit.terminal.output import Row
 from remit_core.pb.events_pb2 import Approval, Entry, Event, Status
 from remit_core.pb.gateway_pb2 import TurnResult
-from remit_core.pb.model_pb2 import Outcome, ToolCall
+from remit_core.pb.model_pb2 import FINISH_LENGTH, Outcome, ToolCall
 from remit_core.pb.recorder_pb2 import ListCallsResponse, ListConversationsResponse
 
 
@@ -25,6 +25,7 @@ def of_result(result: TurnResult) -> Row:
         "conversation": result.conversation,
         "status": status_name(result.status),
         "text": result.text,
+        "cut_off": result.finish == FINISH_LENGTH,
         "error": result.error or None,
         "approvals": [of_approval(approval) for approval in result.approvals],
         "unknown_outcomes": [_of_tool_call(call) for call in result.unknown_outcomes],
@@ -62,7 +63,9 @@ def of_call(listed: ListCallsResponse) -> Row:
         "time": _time(listed.time),
         "conversation": listed.conversation,
         **_of_tool_call(listed.call),
-        "outcome": outcome_name(listed.outcome),
+        "outcome": outcome_name(listed.outcome)
+        if listed.outcome or listed.allowed_by
+        else "waiting",
         "allowed_by": listed.allowed_by,
         "refusal": listed.refusal,
     }

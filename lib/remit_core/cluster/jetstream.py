@@ -39,7 +39,11 @@ async def connection(url: str) -> AsyncIterator[Client]:
         async with asyncio.timeout(CONNECT_SECONDS):
             # With no pending buffer, a publish that has timed out is not sent on reconnecting.
             await client.connect(
-                url, report, max_reconnect_attempts=-1, reconnect_time_wait=1, pending_size=0
+                url,
+                report,
+                max_reconnect_attempts=-1,
+                reconnect_time_wait=0.25,  # type: ignore[arg-type]
+                pending_size=0,
             )
     except (nats.errors.Error, OSError):
         raise Failed(

@@ -1,5 +1,6 @@
 """The log as one JetStream stream, with a subject for each of Remit's streams."""
 
+import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 
@@ -9,12 +10,13 @@ from nats.js.api import ConsumerConfig, DeliverPolicy, Header
 from nats.js.errors import NotFoundError
 
 from remit_core.cluster.jetstream import escape, explained, unescape
-from remit_core.errors import Failed
+from remit_core.errors import Conflict, Failed, Unavailable
 from remit_core.ports import FORMAT_VERSION, Item
 
 STREAM = "REMIT_LOG"
 PREFIX = "remit.log."
 READ_SECONDS = 10
+RETRY_DELAYS = (0.25, 0.75, 2)
 
 
 def _subject(stream: str | None) -> str:
@@ -42,7 +44,23 @@ class StreamLog:
         return cls(js)
 
     async def append(self, stream: str, after: int, data: bytes) -> int:
-        # Never retried: after a time-out the writer is ended, and its successor reads the log.
+        """Rides out a short outage, which would otherwise cost a finished call its result."""
+        delays, retrying = iter(RETRY_DELAYS), False
+        while True:
+            try:
+                return await self._publish(stream, after, data)
+            except Conflict:
+                # The other writer may be an earlier attempt, stored but not acknowledged.
+                if retrying and (last := await self.last(stream)) and last.data == data:
+                    return last.position
+                raise
+            except Unavailable:
+                if (delay := next(delays, None)) is None:
+                    raise
+                retrying = True
+                await asyncio.sleep(delay)
+
+    async def _publish(self, stream: str, after: int, data: bytes) -> int:
         fence = {Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: str(after)}
         with explained():
             return (await self._js.publish(_subject(stream), data, headers=fence)).seq

@@ -1,14 +1,18 @@
 """Request and reply over NATS, for calls of any duration.
 
-A callee says that it is still working, so that its death shows in seconds and a slow call is
-never cut short. A caller that gives up says so too. Nothing here is ever delivered twice.
+While a call lasts, its caller keeps saying that it wants the answer, and its callee answers that
+it is working. So the death of either shows in seconds, a slow call is never cut short, and an
+answer that the broker lost is sent again. A request is never sent twice.
 """
 
 import asyncio
 import itertools
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
+from cachetools import TTLCache
 from nats.aio.msg import Msg
 
 from remit_core import tracing
@@ -23,11 +27,20 @@ from remit_core.errors import (
 )
 from remit_core.pb.bus_pb2 import Failure, Frame
 
-CANCEL = "remit.cancel"
-HEARTBEAT_SECONDS = 1.5
-SILENCE_SECONDS = 8.0
+# A frame on either lists calls by their reply subjects.
+WANTED = "remit.calls.wanted"
+CANCELLED = "remit.calls.cancelled"
+HEARTBEAT_SECONDS = 1.0
+# Shorter than a lease, so that a dead worker's calls have stopped before its turn is taken over.
+SILENCE_SECONDS = 5.0
 
 Respond = Callable[[bytes], Awaitable[bytes]]
+
+
+@dataclass
+class _Job:
+    task: asyncio.Task[None]
+    wanted_at: float
 
 
 class Requests:
@@ -35,16 +48,18 @@ class Requests:
         self._wire = wire
         self._inbox = wire.nats.new_inbox()
         self._numbers = itertools.count()
-        # Both by reply subject.
+        # All by reply subject.
         self._awaited: dict[str, asyncio.Queue[Msg]] = {}
-        self._serving: dict[str, asyncio.Task[None]] = {}
+        self._serving: dict[str, _Job] = {}
+        self._answered: TTLCache[str, Frame] = TTLCache(1024, SILENCE_SECONDS)
         self._heart = asyncio.create_task(self._beat())
 
     @classmethod
     async def open(cls, wire: Wire) -> "Requests":
         requests = cls(wire)
         await wire.listen(f"{requests._inbox}.*", requests._on_reply)
-        await wire.listen(CANCEL, requests._on_cancel)
+        await wire.listen(WANTED, requests._on_wanted)
+        await wire.listen(CANCELLED, requests._on_cancelled)
         return requests
 
     async def ask(self, subject: str, payload: bytes, callee: str) -> bytes:
@@ -56,7 +71,7 @@ class Requests:
             while (frame := await self._next_frame(replies, callee)).working:
                 pass
         except asyncio.CancelledError:
-            await self._tell(CANCEL, Frame(payload=reply.encode()))
+            await self._tell(CANCELLED, Frame(payload=reply.encode()))
             raise
         finally:
             del self._awaited[reply]
@@ -66,16 +81,18 @@ class Requests:
 
     async def answer(self, subject: str, respond: Respond) -> None:
         async def start(message: Msg) -> None:
-            task = self._serving[message.reply] = asyncio.create_task(self._serve(message, respond))
+            task = asyncio.create_task(self._serve(message, respond))
+            self._serving[message.reply] = _Job(task, time.monotonic())
             task.add_done_callback(lambda _: self._serving.pop(message.reply, None))
 
         await self._wire.listen(subject, start, group="replicas")
 
     async def aclose(self) -> None:
         serving = dict(self._serving)
-        for task in (self._heart, *serving.values()):
+        tasks = [self._heart, *(job.task for job in serving.values())]
+        for task in tasks:
             task.cancel()
-        await asyncio.gather(self._heart, *serving.values(), return_exceptions=True)
+        await asyncio.wait(tasks)
         for reply in serving:
             await self._tell(reply, _failure(Unavailable("A service was stopped in mid-call.")))
 
@@ -94,27 +111,45 @@ class Requests:
             request = await self._wire.read(message)
             with tracing.continued(request.traceparent):
                 response = Frame(payload=await respond(request.payload))
-            await self._wire.send(message.reply, response)
         except Exception as error:
-            await self._tell(message.reply, _failure(explain(error)))
+            response = _failure(explain(error))
+        self._answered[message.reply] = response
+        await self._tell(message.reply, response)
 
     async def _on_reply(self, message: Msg) -> None:
         if replies := self._awaited.get(message.subject):
             replies.put_nowait(message)
 
-    async def _on_cancel(self, message: Msg) -> None:
+    async def _on_wanted(self, message: Msg) -> None:
+        for reply in await self._listed_in(message):
+            if job := self._serving.get(reply):
+                job.wanted_at = time.monotonic()
+                await self._tell(reply, Frame(working=True))
+            elif response := self._answered.get(reply):
+                await self._tell(reply, response)
+
+    async def _on_cancelled(self, message: Msg) -> None:
+        for reply in await self._listed_in(message):
+            if job := self._serving.get(reply):
+                job.task.cancel()
+
+    async def _listed_in(self, message: Msg) -> list[str]:
         with suppress(Unauthenticated):
-            if task := self._serving.get((await self._wire.read(message)).payload.decode()):
-                task.cancel()
+            return (await self._wire.read(message)).payload.decode().split()
+        return []
 
     async def _beat(self) -> None:
         while True:
             await asyncio.sleep(HEARTBEAT_SECONDS)
-            for reply in list(self._serving):
-                await self._tell(reply, Frame(working=True))
+            if self._awaited:
+                await self._tell(WANTED, Frame(payload=" ".join(self._awaited).encode()))
+            self._answered.expire()
+            for job in self._serving.values():
+                if time.monotonic() > job.wanted_at + SILENCE_SECONDS and not job.task.cancelling():
+                    job.task.cancel()
 
     async def _tell(self, subject: str, frame: Frame) -> None:
-        with suppress(Unavailable):  # The silence will say it instead.
+        with suppress(RemitError):  # The silence will say it instead.
             await self._wire.send(subject, frame)
 
 

@@ -9,14 +9,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SendRequest(_message.Message):
-    __slots__ = ("conversation", "start", "message")
+    __slots__ = ("conversation", "start", "message", "default_workspace")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    DEFAULT_WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     conversation: str
     start: _events_pb2.ConversationStarted
     message: _events_pb2.UserMessage
-    def __init__(self, conversation: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., message: _Optional[_Union[_events_pb2.UserMessage, _Mapping]] = ...) -> None: ...
+    default_workspace: str
+    def __init__(self, conversation: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., message: _Optional[_Union[_events_pb2.UserMessage, _Mapping]] = ..., default_workspace: _Optional[str] = ...) -> None: ...
 
 class SendResponse(_message.Message):
     __slots__ = ("ticket",)
@@ -51,18 +53,20 @@ class AbortResponse(_message.Message):
     def __init__(self, message_id: _Optional[str] = ...) -> None: ...
 
 class Ticket(_message.Message):
-    __slots__ = ("message_id", "start", "known", "settled", "inbox_length")
+    __slots__ = ("message_id", "start", "known", "settled", "inbox_length", "workspace")
     MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     KNOWN_FIELD_NUMBER: _ClassVar[int]
     SETTLED_FIELD_NUMBER: _ClassVar[int]
     INBOX_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     message_id: str
     start: int
     known: int
     settled: bool
     inbox_length: int
-    def __init__(self, message_id: _Optional[str] = ..., start: _Optional[int] = ..., known: _Optional[int] = ..., settled: _Optional[bool] = ..., inbox_length: _Optional[int] = ...) -> None: ...
+    workspace: str
+    def __init__(self, message_id: _Optional[str] = ..., start: _Optional[int] = ..., known: _Optional[int] = ..., settled: _Optional[bool] = ..., inbox_length: _Optional[int] = ..., workspace: _Optional[str] = ...) -> None: ...
 
 class Live(_message.Message):
     __slots__ = ("message_id", "delta", "notice", "failure", "ended", "sequence", "offset")

@@ -26,37 +26,37 @@ from remit_core.pb import records_pb2 as remit_dot_events_dot_v1_dot_records__pb
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/events/v1/events.proto\x12\x0fremit.events.v1\x1a\x1dremit/events/v1/records.proto\x1a\x1aremit/model/v1/model.proto\"\x96\x05\n\x05\x45vent\x12\x44\n\x14\x63onversation_started\x18\x01 \x01(\x0b\x32$.remit.events.v1.ConversationStartedH\x00\x12/\n\x07message\x18\x02 \x01(\x0b\x32\x1c.remit.events.v1.UserMessageH\x00\x12<\n\x11\x61pproval_answered\x18\x03 \x01(\x0b\x32\x1f.remit.events.v1.ApprovalAnswerH\x00\x12\x37\n\x0fretry_requested\x18\x04 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12\x37\n\x0f\x61\x62ort_requested\x18\x05 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12\x34\n\x0cturn_resumed\x18\x06 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12&\n\x05reply\x18\x07 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12\x37\n\x12\x61pproval_requested\x18\x08 \x01(\x0b\x32\x19.remit.events.v1.ApprovalH\x00\x12\x34\n\x0c\x63\x61ll_started\x18\t \x01(\x0b\x32\x1c.remit.events.v1.CallStartedH\x00\x12\x36\n\rcall_finished\x18\n \x01(\x0b\x32\x1d.remit.events.v1.CallFinishedH\x00\x12\x30\n\nturn_ended\x18\x0b \x01(\x0b\x32\x1a.remit.events.v1.TurnEndedH\x00\x12\'\n\x06sealed\x18\x0c \x01(\x0b\x32\x15.remit.events.v1.SealH\x00\x42\x06\n\x04kind\"[\n\x05\x45ntry\x12+\n\x08\x65nvelope\x18\x01 \x01(\x0b\x32\x19.remit.events.v1.Envelope\x12%\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x16.remit.events.v1.Event\"w\n\x13\x43onversationStarted\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x11\n\tworkspace\x18\x02 \x01(\t\x12\x14\n\x0cinstructions\x18\x03 \x01(\t\x12(\n\x07history\x18\x04 \x03(\x0b\x32\x17.remit.model.v1.Message\"<\n\x0bUserMessage\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x13\n\x0btraceparent\x18\x03 \x01(\t\"!\n\x0bTurnRequest\x12\x12\n\nmessage_id\x18\x01 \x01(\t\"\x8f\x01\n\x08\x41pproval\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61ll_id\x18\x03 \x01(\t\x12\x0c\n\x04tool\x18\x04 \x01(\t\x12\x11\n\targuments\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0f\n\x07preview\x18\x07 \x01(\t\x12\x0e\n\x06\x63overs\x18\x08 \x01(\t\"X\n\x0e\x41pprovalAnswer\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x10\n\x08\x61pproved\x18\x02 \x01(\x08\x12\x0e\n\x06\x63overs\x18\x03 \x01(\t\x12\x0f\n\x07\x63omment\x18\x04 \x01(\t\"@\n\x0b\x43\x61llStarted\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\t\x12\x0c\n\x04tool\x18\x02 \x01(\t\x12\x12\n\nallowed_by\x18\x03 \x01(\t\"L\n\x0c\x43\x61llFinished\x12*\n\x06result\x18\x01 \x01(\x0b\x32\x1a.remit.model.v1.ToolResult\x12\x10\n\x08instance\x18\x02 \x01(\t\"k\n\tTurnEnded\x12\x12\n\nmessage_id\x18\x01 \x01(\t\x12\'\n\x06status\x18\x02 \x01(\x0e\x32\x17.remit.events.v1.Status\x12\r\n\x05\x65rror\x18\x03 \x01(\t\x12\x12\n\ninbox_seen\x18\x04 \x01(\x04\"(\n\x04Seal\x12\r\n\x05heads\x18\x01 \x01(\x0c\x12\x11\n\tsignature\x18\x02 \x01(\x0c\"V\n\x0bSealedHeads\x12\x0f\n\x07through\x18\x01 \x01(\x04\x12$\n\x05heads\x18\x02 \x03(\x0b\x32\x15.remit.events.v1.Head\x12\x10\n\x08previous\x18\x03 \x01(\x0c*l\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTATUS_DONE\x10\x01\x12\x11\n\rSTATUS_FAILED\x10\x02\x12\x12\n\x0eSTATUS_ABORTED\x10\x03\x12\x12\n\x0eSTATUS_WAITING\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/events/v1/events.proto\x12\x0fremit.events.v1\x1a\x1dremit/events/v1/records.proto\x1a\x1aremit/model/v1/model.proto\"\x96\x05\n\x05\x45vent\x12\x44\n\x14\x63onversation_started\x18\x01 \x01(\x0b\x32$.remit.events.v1.ConversationStartedH\x00\x12/\n\x07message\x18\x02 \x01(\x0b\x32\x1c.remit.events.v1.UserMessageH\x00\x12<\n\x11\x61pproval_answered\x18\x03 \x01(\x0b\x32\x1f.remit.events.v1.ApprovalAnswerH\x00\x12\x37\n\x0fretry_requested\x18\x04 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12\x37\n\x0f\x61\x62ort_requested\x18\x05 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12\x34\n\x0cturn_resumed\x18\x06 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12&\n\x05reply\x18\x07 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12\x37\n\x12\x61pproval_requested\x18\x08 \x01(\x0b\x32\x19.remit.events.v1.ApprovalH\x00\x12\x34\n\x0c\x63\x61ll_started\x18\t \x01(\x0b\x32\x1c.remit.events.v1.CallStartedH\x00\x12\x36\n\rcall_finished\x18\n \x01(\x0b\x32\x1d.remit.events.v1.CallFinishedH\x00\x12\x30\n\nturn_ended\x18\x0b \x01(\x0b\x32\x1a.remit.events.v1.TurnEndedH\x00\x12\'\n\x06sealed\x18\x0c \x01(\x0b\x32\x15.remit.events.v1.SealH\x00\x42\x06\n\x04kind\"m\n\x05\x45ntry\x12+\n\x08\x65nvelope\x18\x01 \x01(\x0b\x32\x19.remit.events.v1.Envelope\x12%\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x16.remit.events.v1.Event\x12\x10\n\x08position\x18\x03 \x01(\x04\"w\n\x13\x43onversationStarted\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x11\n\tworkspace\x18\x02 \x01(\t\x12\x14\n\x0cinstructions\x18\x03 \x01(\t\x12(\n\x07history\x18\x04 \x03(\x0b\x32\x17.remit.model.v1.Message\"<\n\x0bUserMessage\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x13\n\x0btraceparent\x18\x03 \x01(\t\"!\n\x0bTurnRequest\x12\x12\n\nmessage_id\x18\x01 \x01(\t\"\x8f\x01\n\x08\x41pproval\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61ll_id\x18\x03 \x01(\t\x12\x0c\n\x04tool\x18\x04 \x01(\t\x12\x11\n\targuments\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0f\n\x07preview\x18\x07 \x01(\t\x12\x0e\n\x06\x63overs\x18\x08 \x01(\t\"X\n\x0e\x41pprovalAnswer\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x10\n\x08\x61pproved\x18\x02 \x01(\x08\x12\x0e\n\x06\x63overs\x18\x03 \x01(\t\x12\x0f\n\x07\x63omment\x18\x04 \x01(\t\"@\n\x0b\x43\x61llStarted\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\t\x12\x0c\n\x04tool\x18\x02 \x01(\t\x12\x12\n\nallowed_by\x18\x03 \x01(\t\"L\n\x0c\x43\x61llFinished\x12*\n\x06result\x18\x01 \x01(\x0b\x32\x1a.remit.model.v1.ToolResult\x12\x10\n\x08instance\x18\x02 \x01(\t\"k\n\tTurnEnded\x12\x12\n\nmessage_id\x18\x01 \x01(\t\x12\'\n\x06status\x18\x02 \x01(\x0e\x32\x17.remit.events.v1.Status\x12\r\n\x05\x65rror\x18\x03 \x01(\t\x12\x12\n\ninbox_seen\x18\x04 \x01(\x04\"(\n\x04Seal\x12\r\n\x05heads\x18\x01 \x01(\x0c\x12\x11\n\tsignature\x18\x02 \x01(\x0c\"V\n\x0bSealedHeads\x12\x0f\n\x07through\x18\x01 \x01(\x04\x12$\n\x05heads\x18\x02 \x03(\x0b\x32\x15.remit.events.v1.Head\x12\x10\n\x08previous\x18\x03 \x01(\x0c*l\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTATUS_DONE\x10\x01\x12\x11\n\rSTATUS_FAILED\x10\x02\x12\x12\n\x0eSTATUS_ABORTED\x10\x03\x12\x12\n\x0eSTATUS_WAITING\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'remit.events.v1.events_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STATUS']._serialized_start=1703
-  _globals['_STATUS']._serialized_end=1811
+  _globals['_STATUS']._serialized_start=1721
+  _globals['_STATUS']._serialized_end=1829
   _globals['_EVENT']._serialized_start=109
   _globals['_EVENT']._serialized_end=771
   _globals['_ENTRY']._serialized_start=773
-  _globals['_ENTRY']._serialized_end=864
-  _globals['_CONVERSATIONSTARTED']._serialized_start=866
-  _globals['_CONVERSATIONSTARTED']._serialized_end=985
-  _globals['_USERMESSAGE']._serialized_start=987
-  _globals['_USERMESSAGE']._serialized_end=1047
-  _globals['_TURNREQUEST']._serialized_start=1049
-  _globals['_TURNREQUEST']._serialized_end=1082
-  _globals['_APPROVAL']._serialized_start=1085
-  _globals['_APPROVAL']._serialized_end=1228
-  _globals['_APPROVALANSWER']._serialized_start=1230
-  _globals['_APPROVALANSWER']._serialized_end=1318
-  _globals['_CALLSTARTED']._serialized_start=1320
-  _globals['_CALLSTARTED']._serialized_end=1384
-  _globals['_CALLFINISHED']._serialized_start=1386
-  _globals['_CALLFINISHED']._serialized_end=1462
-  _globals['_TURNENDED']._serialized_start=1464
-  _globals['_TURNENDED']._serialized_end=1571
-  _globals['_SEAL']._serialized_start=1573
-  _globals['_SEAL']._serialized_end=1613
-  _globals['_SEALEDHEADS']._serialized_start=1615
-  _globals['_SEALEDHEADS']._serialized_end=1701
+  _globals['_ENTRY']._serialized_end=882
+  _globals['_CONVERSATIONSTARTED']._serialized_start=884
+  _globals['_CONVERSATIONSTARTED']._serialized_end=1003
+  _globals['_USERMESSAGE']._serialized_start=1005
+  _globals['_USERMESSAGE']._serialized_end=1065
+  _globals['_TURNREQUEST']._serialized_start=1067
+  _globals['_TURNREQUEST']._serialized_end=1100
+  _globals['_APPROVAL']._serialized_start=1103
+  _globals['_APPROVAL']._serialized_end=1246
+  _globals['_APPROVALANSWER']._serialized_start=1248
+  _globals['_APPROVALANSWER']._serialized_end=1336
+  _globals['_CALLSTARTED']._serialized_start=1338
+  _globals['_CALLSTARTED']._serialized_end=1402
+  _globals['_CALLFINISHED']._serialized_start=1404
+  _globals['_CALLFINISHED']._serialized_end=1480
+  _globals['_TURNENDED']._serialized_start=1482
+  _globals['_TURNENDED']._serialized_end=1589
+  _globals['_SEAL']._serialized_start=1591
+  _globals['_SEAL']._serialized_end=1631
+  _globals['_SEALEDHEADS']._serialized_start=1633
+  _globals['_SEALEDHEADS']._serialized_end=1719
 # @@protoc_insertion_point(module_scope)

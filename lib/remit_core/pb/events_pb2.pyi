@@ -51,12 +51,14 @@ class Event(_message.Message):
     def __init__(self, conversation_started: _Optional[_Union[ConversationStarted, _Mapping]] = ..., message: _Optional[_Union[UserMessage, _Mapping]] = ..., approval_answered: _Optional[_Union[ApprovalAnswer, _Mapping]] = ..., retry_requested: _Optional[_Union[TurnRequest, _Mapping]] = ..., abort_requested: _Optional[_Union[TurnRequest, _Mapping]] = ..., turn_resumed: _Optional[_Union[TurnRequest, _Mapping]] = ..., reply: _Optional[_Union[_model_pb2.Reply, _Mapping]] = ..., approval_requested: _Optional[_Union[Approval, _Mapping]] = ..., call_started: _Optional[_Union[CallStarted, _Mapping]] = ..., call_finished: _Optional[_Union[CallFinished, _Mapping]] = ..., turn_ended: _Optional[_Union[TurnEnded, _Mapping]] = ..., sealed: _Optional[_Union[Seal, _Mapping]] = ...) -> None: ...
 
 class Entry(_message.Message):
-    __slots__ = ("envelope", "event")
+    __slots__ = ("envelope", "event", "position")
     ENVELOPE_FIELD_NUMBER: _ClassVar[int]
     EVENT_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
     envelope: _records_pb2.Envelope
     event: Event
-    def __init__(self, envelope: _Optional[_Union[_records_pb2.Envelope, _Mapping]] = ..., event: _Optional[_Union[Event, _Mapping]] = ...) -> None: ...
+    position: int
+    def __init__(self, envelope: _Optional[_Union[_records_pb2.Envelope, _Mapping]] = ..., event: _Optional[_Union[Event, _Mapping]] = ..., position: _Optional[int] = ...) -> None: ...
 
 class ConversationStarted(_message.Message):
     __slots__ = ("agent", "workspace", "instructions", "history")

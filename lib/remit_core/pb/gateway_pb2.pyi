@@ -9,18 +9,20 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class RunRequest(_message.Message):
-    __slots__ = ("text", "conversation", "message_id", "start", "result_only")
+    __slots__ = ("text", "conversation", "message_id", "start", "result_only", "default_workspace")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     RESULT_ONLY_FIELD_NUMBER: _ClassVar[int]
+    DEFAULT_WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     text: str
     conversation: str
     message_id: str
     start: _events_pb2.ConversationStarted
     result_only: bool
-    def __init__(self, text: _Optional[str] = ..., conversation: _Optional[str] = ..., message_id: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., result_only: _Optional[bool] = ...) -> None: ...
+    default_workspace: str
+    def __init__(self, text: _Optional[str] = ..., conversation: _Optional[str] = ..., message_id: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., result_only: _Optional[bool] = ..., default_workspace: _Optional[str] = ...) -> None: ...
 
 class RunResponse(_message.Message):
     __slots__ = ("update",)
@@ -97,12 +99,14 @@ class Update(_message.Message):
     def __init__(self, accepted: _Optional[_Union[Accepted, _Mapping]] = ..., delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., event: _Optional[_Union[_events_pb2.Event, _Mapping]] = ..., result: _Optional[_Union[TurnResult, _Mapping]] = ..., sequence: _Optional[int] = ...) -> None: ...
 
 class Accepted(_message.Message):
-    __slots__ = ("conversation", "message_id")
+    __slots__ = ("conversation", "message_id", "workspace")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     conversation: str
     message_id: str
-    def __init__(self, conversation: _Optional[str] = ..., message_id: _Optional[str] = ...) -> None: ...
+    workspace: str
+    def __init__(self, conversation: _Optional[str] = ..., message_id: _Optional[str] = ..., workspace: _Optional[str] = ...) -> None: ...
 
 class TurnResult(_message.Message):
     __slots__ = ("conversation", "status", "text", "finish", "error", "approvals", "usage", "unknown_outcomes")

@@ -26,31 +26,31 @@ from remit_core.pb import events_pb2 as remit_dot_events_dot_v1_dot_events__pb2
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/policy/v1/policy.proto\x12\x0fremit.policy.v1\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"c\n\x0cJudgeRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x17\n\x0f\x62road_workspace\x18\x02 \x01(\x08\x12$\n\x05\x63\x61ses\x18\x03 \x03(\x0b\x32\x15.remit.policy.v1.Case\"`\n\x04\x43\x61se\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\t\x12\"\n\x04tool\x18\x02 \x01(\x0b\x32\x14.remit.model.v1.Tool\x12\x11\n\targuments\x18\x03 \x01(\t\x12\x10\n\x08known_as\x18\x04 \x01(\t\"9\n\rJudgeResponse\x12(\n\x07rulings\x18\x01 \x03(\x0b\x32\x17.remit.policy.v1.Ruling\"h\n\x06Ruling\x12)\n\x07verdict\x18\x01 \x01(\x0e\x32\x18.remit.policy.v1.Verdict\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x13\n\x0b\x61pproval_id\x18\x03 \x01(\t\x12\x0e\n\x06\x63overs\x18\x04 \x01(\t\":\n\nAskRequest\x12,\n\tapprovals\x18\x01 \x03(\x0b\x32\x19.remit.events.v1.Approval\"\r\n\x0b\x41skResponse\"\'\n\x0fWithdrawRequest\x12\x14\n\x0c\x61pproval_ids\x18\x01 \x03(\t\"\x12\n\x10WithdrawResponse*X\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_ALLOW\x10\x01\x12\x0f\n\x0bVERDICT_ASK\x10\x02\x12\x10\n\x0cVERDICT_DENY\x10\x03\x32\xea\x01\n\rPolicyService\x12\x46\n\x05Judge\x12\x1d.remit.policy.v1.JudgeRequest\x1a\x1e.remit.policy.v1.JudgeResponse\x12@\n\x03\x41sk\x12\x1b.remit.policy.v1.AskRequest\x1a\x1c.remit.policy.v1.AskResponse\x12O\n\x08Withdraw\x12 .remit.policy.v1.WithdrawRequest\x1a!.remit.policy.v1.WithdrawResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/policy/v1/policy.proto\x12\x0fremit.policy.v1\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"w\n\x0cJudgeRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x17\n\x0f\x62road_workspace\x18\x02 \x01(\x08\x12$\n\x05\x63\x61ses\x18\x03 \x03(\x0b\x32\x15.remit.policy.v1.Case\x12\x12\n\nevery_tool\x18\x04 \x01(\x08\"u\n\x04\x43\x61se\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\t\x12\"\n\x04tool\x18\x02 \x01(\x0b\x32\x14.remit.model.v1.Tool\x12\x11\n\targuments\x18\x03 \x01(\t\x12\x10\n\x08known_as\x18\x04 \x01(\t\x12\x13\n\x0bsole_bearer\x18\x05 \x01(\x08\"K\n\rJudgeResponse\x12(\n\x07rulings\x18\x01 \x03(\x0b\x32\x17.remit.policy.v1.Ruling\x12\x10\n\x08problems\x18\x02 \x03(\t\"h\n\x06Ruling\x12)\n\x07verdict\x18\x01 \x01(\x0e\x32\x18.remit.policy.v1.Verdict\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x13\n\x0b\x61pproval_id\x18\x03 \x01(\t\x12\x0e\n\x06\x63overs\x18\x04 \x01(\t\":\n\nAskRequest\x12,\n\tapprovals\x18\x01 \x03(\x0b\x32\x19.remit.events.v1.Approval\"\r\n\x0b\x41skResponse\"\'\n\x0fWithdrawRequest\x12\x14\n\x0c\x61pproval_ids\x18\x01 \x03(\t\"\x12\n\x10WithdrawResponse*X\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_ALLOW\x10\x01\x12\x0f\n\x0bVERDICT_ASK\x10\x02\x12\x10\n\x0cVERDICT_DENY\x10\x03\x32\xea\x01\n\rPolicyService\x12\x46\n\x05Judge\x12\x1d.remit.policy.v1.JudgeRequest\x1a\x1e.remit.policy.v1.JudgeResponse\x12@\n\x03\x41sk\x12\x1b.remit.policy.v1.AskRequest\x1a\x1c.remit.policy.v1.AskResponse\x12O\n\x08Withdraw\x12 .remit.policy.v1.WithdrawRequest\x1a!.remit.policy.v1.WithdrawResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'remit.policy.v1.policy_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_VERDICT']._serialized_start=607
-  _globals['_VERDICT']._serialized_end=695
+  _globals['_VERDICT']._serialized_start=666
+  _globals['_VERDICT']._serialized_end=754
   _globals['_JUDGEREQUEST']._serialized_start=107
-  _globals['_JUDGEREQUEST']._serialized_end=206
-  _globals['_CASE']._serialized_start=208
-  _globals['_CASE']._serialized_end=304
-  _globals['_JUDGERESPONSE']._serialized_start=306
-  _globals['_JUDGERESPONSE']._serialized_end=363
-  _globals['_RULING']._serialized_start=365
-  _globals['_RULING']._serialized_end=469
-  _globals['_ASKREQUEST']._serialized_start=471
-  _globals['_ASKREQUEST']._serialized_end=529
-  _globals['_ASKRESPONSE']._serialized_start=531
-  _globals['_ASKRESPONSE']._serialized_end=544
-  _globals['_WITHDRAWREQUEST']._serialized_start=546
-  _globals['_WITHDRAWREQUEST']._serialized_end=585
-  _globals['_WITHDRAWRESPONSE']._serialized_start=587
-  _globals['_WITHDRAWRESPONSE']._serialized_end=605
-  _globals['_POLICYSERVICE']._serialized_start=698
-  _globals['_POLICYSERVICE']._serialized_end=932
+  _globals['_JUDGEREQUEST']._serialized_end=226
+  _globals['_CASE']._serialized_start=228
+  _globals['_CASE']._serialized_end=345
+  _globals['_JUDGERESPONSE']._serialized_start=347
+  _globals['_JUDGERESPONSE']._serialized_end=422
+  _globals['_RULING']._serialized_start=424
+  _globals['_RULING']._serialized_end=528
+  _globals['_ASKREQUEST']._serialized_start=530
+  _globals['_ASKREQUEST']._serialized_end=588
+  _globals['_ASKRESPONSE']._serialized_start=590
+  _globals['_ASKRESPONSE']._serialized_end=603
+  _globals['_WITHDRAWREQUEST']._serialized_start=605
+  _globals['_WITHDRAWREQUEST']._serialized_end=644
+  _globals['_WITHDRAWRESPONSE']._serialized_start=646
+  _globals['_WITHDRAWRESPONSE']._serialized_end=664
+  _globals['_POLICYSERVICE']._serialized_start=757
+  _globals['_POLICYSERVICE']._serialized_end=991
 # @@protoc_insertion_point(module_scope)

@@ -21,32 +21,38 @@ VERDICT_ASK: Verdict
 VERDICT_DENY: Verdict
 
 class JudgeRequest(_message.Message):
-    __slots__ = ("conversation", "broad_workspace", "cases")
+    __slots__ = ("conversation", "broad_workspace", "cases", "every_tool")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     BROAD_WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     CASES_FIELD_NUMBER: _ClassVar[int]
+    EVERY_TOOL_FIELD_NUMBER: _ClassVar[int]
     conversation: str
     broad_workspace: bool
     cases: _containers.RepeatedCompositeFieldContainer[Case]
-    def __init__(self, conversation: _Optional[str] = ..., broad_workspace: _Optional[bool] = ..., cases: _Optional[_Iterable[_Union[Case, _Mapping]]] = ...) -> None: ...
+    every_tool: bool
+    def __init__(self, conversation: _Optional[str] = ..., broad_workspace: _Optional[bool] = ..., cases: _Optional[_Iterable[_Union[Case, _Mapping]]] = ..., every_tool: _Optional[bool] = ...) -> None: ...
 
 class Case(_message.Message):
-    __slots__ = ("call_id", "tool", "arguments", "known_as")
+    __slots__ = ("call_id", "tool", "arguments", "known_as", "sole_bearer")
     CALL_ID_FIELD_NUMBER: _ClassVar[int]
     TOOL_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     KNOWN_AS_FIELD_NUMBER: _ClassVar[int]
+    SOLE_BEARER_FIELD_NUMBER: _ClassVar[int]
     call_id: str
     tool: _model_pb2.Tool
     arguments: str
     known_as: str
-    def __init__(self, call_id: _Optional[str] = ..., tool: _Optional[_Union[_model_pb2.Tool, _Mapping]] = ..., arguments: _Optional[str] = ..., known_as: _Optional[str] = ...) -> None: ...
+    sole_bearer: bool
+    def __init__(self, call_id: _Optional[str] = ..., tool: _Optional[_Union[_model_pb2.Tool, _Mapping]] = ..., arguments: _Optional[str] = ..., known_as: _Optional[str] = ..., sole_bearer: _Optional[bool] = ...) -> None: ...
 
 class JudgeResponse(_message.Message):
-    __slots__ = ("rulings",)
+    __slots__ = ("rulings", "problems")
     RULINGS_FIELD_NUMBER: _ClassVar[int]
+    PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     rulings: _containers.RepeatedCompositeFieldContainer[Ruling]
-    def __init__(self, rulings: _Optional[_Iterable[_Union[Ruling, _Mapping]]] = ...) -> None: ...
+    problems: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, rulings: _Optional[_Iterable[_Union[Ruling, _Mapping]]] = ..., problems: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Ruling(_message.Message):
     __slots__ = ("verdict", "reason", "approval_id", "covers")

@@ -1,0 +1,81 @@
+"""The chat on a real pseudo-terminal."""
+
+import os
+import pty
+import re
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.support.model import calls, says
+
+
+class Session:
+    def __init__(self, remit):
+        self._terminal, inner = pty.openpty()
+        self._unread = ""
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "remit", "chat"],
+            env=remit.environment | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"},
+            cwd=remit.cwd,
+            **dict.fromkeys(["stdin", "stdout", "stderr"], inner),
+        )
+        os.close(inner)
+        remit.callback(os.close, self._terminal)
+        remit.callback(self.process.wait)
+        remit.callback(self.process.kill)
+
+    def until(self, text):
+        """What is drawn up to that text, without styles."""
+        while text not in (plain := re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]", "", self._unread)):
+            self._unread += os.read(self._terminal, 65536).decode(errors="replace")
+        before, _, self._unread = plain.partition(text)
+        return before
+
+    def type(self, keys):
+        os.write(self._terminal, keys.encode())
+
+
+@pytest.fixture
+def chat(fresh):
+    session = Session(fresh())
+    session.until(">")
+    return session
+
+
+def test_a_diff_is_shown_before_the_question_and_only_a_clear_yes_writes(chat, model, workspace):
+    edit = calls("fs_edit", path="notes.txt", old_text="blue", new_text="red\x1b[2K")
+    chat.type(model.script(edit, says("It is **red** now.")).task + "\r")
+
+    shown = chat.until("say what to do:")
+    chat.type("yes but green\r")
+    chat.until("Only y runs the call")
+    chat.until("say what to do:")
+    unchanged = (workspace / "notes.txt").read_text()
+    chat.type("y\r")
+    chat.until("It is red now.")
+    chat.until(">")
+    chat.type("\x04")
+    chat.until("To go on")
+
+    assert r"+The spare key is under the red\x1b[2K flowerpot." in shown
+    assert "blue" in unchanged
+    assert "red" in (workspace / "notes.txt").read_text()
+    assert chat.process.wait() == 0
+
+
+def test_text_is_drawn_as_it_comes_and_none_of_it_is_lost(chat, model):
+    held = threading.Event()
+    kept = [r"C:\dir\*.txt", "__init__.py", "List<int>", "&amp;"]
+    table = f"\n\n| a |\n|---|\n| {'x' * 200}END |"
+    rest = "\n\n" + "\n".join(kept) + table + "\n\nThe end."
+    chat.type(model.script(says("So far", rest, held_until=held)).task + "\r")
+
+    chat.until("So far")
+    held.set()
+    lines = [line.strip() for line in chat.until("The end.").splitlines()]
+
+    assert set(kept) <= set(lines)
+    assert "END" in "".join(lines)
