@@ -13,6 +13,7 @@ from remit_core.errors import Failed, Invalid
 from remit_core.ports import Ports
 from remit_core.presence import SERVICES
 from remit_core.settings import Settings
+from remit_core.sockets import bind
 
 
 @asynccontextmanager
@@ -79,6 +80,8 @@ async def _cluster_server(settings: Settings, names: list[str]) -> AsyncIterator
     from remit_core.cluster import connect
 
     assert settings.bus
+    if "gateway" in names:
+        _check_ports(settings)
     async with connect(settings, settings.bus) as ports, services(ports, names):
         yield ports
 
@@ -96,5 +99,12 @@ async def _embedded_server(settings: Settings, names: list[str]) -> AsyncIterato
                 f"Another Remit (process {host.pid}) is already running in {settings.home.path}. "
                 "Stop it, or give this one a REMIT_HOME and ports of its own."
             )
+        _check_ports(settings)
         async with embedded(settings, long_lived=True) as ports, hosting(ports, lock, drain=False):
             yield ports
+
+
+def _check_ports(settings: Settings) -> None:
+    """Before any turn is resumed, since failing later would cut its calls short."""
+    bind(settings.server.http, "server.http").close()
+    bind(settings.server.grpc, "server.grpc").close()

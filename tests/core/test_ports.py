@@ -9,7 +9,7 @@ import pytest
 
 from remit_core import cluster, contracts, embedded, settings_file
 from remit_core.binding import Duplex
-from remit_core.errors import Conflict, Denied, NotFound, RemitError, Unreached
+from remit_core.errors import Conflict, Denied, NotFound, RemitError, Unavailable, Unreached
 from remit_core.pb import parser_pb2, tools_pb2, vault_pb2
 from remit_core.pb.model_pb2 import Delta
 from tests.support.processes import Brokers
@@ -17,9 +17,11 @@ from tests.support.processes import Brokers
 AWKWARD = ["a.b", "a.*", "a", ">", "a b", "é", "a=2eb", "A"]
 
 
-@pytest.fixture(params=["embedded", "cluster"])
-def connect(request, home, tmp_path):
-    if request.param == "embedded":
+@pytest.fixture(params=["embedded", "embedded on a slow disk", "cluster"])
+def connect(request, home, tmp_path, monkeypatch):
+    if "slow" in request.param:
+        monkeypatch.setattr("remit_core.embedded.database.QUICK_SYNC_SECONDS", 0)
+    if request.param != "cluster":
         yield lambda: embedded.connect(settings_file.load(home), long_lived=True)
         return
     with Brokers(tmp_path / "nats") as brokers:
@@ -173,6 +175,8 @@ class Echo:
         self.started, self.cancelled = asyncio.Event(), asyncio.Event()
 
     async def describe(self, request):
+        if not request.workspace:
+            raise Unreached.service("vault")
         return tools_pb2.DescribeResponse(workspace=request.workspace)
 
     async def preview(self, request):
@@ -221,6 +225,13 @@ async def test_errors_keep_their_type_and_bugs_keep_their_details(ports, echo):
     with pytest.raises(RemitError, match="bug") as caught:
         await provider.preview(tools_pb2.PreviewRequest())
     assert "private" not in str(caught.value)
+
+
+async def test_a_call_that_was_begun_is_never_said_to_be_unreached(ports, echo):
+    with pytest.raises(Unavailable) as caught:
+        await ports.bus.client(contracts.ToolProvider, "one").describe(tools_pb2.DescribeRequest())
+
+    assert not isinstance(caught.value, Unreached)
 
 
 async def test_giving_up_on_a_call_cancels_it(ports, echo):

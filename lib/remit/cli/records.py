@@ -7,7 +7,7 @@ import typer
 from remit.cli.common import Json, Status, command, group
 from remit.cli.query import query, query_all
 
-audit = group("Show every tool call: what was asked for, what allowed it, and how it ended.")
+audit = group("Show every tool call, what allowed it, and how it ended.")
 
 
 @command

@@ -54,4 +54,4 @@ def print_rows(rows: list[Row], columns: list[str], *, as_json: bool) -> None:
     room = shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths)
     for *cells, last in table:
         padded = (cell.ljust(width) for cell, width in zip(cells, widths, strict=True))
-        print(*padded, one_line(last, max(room, 30)) if sys.stdout.isatty() else last, sep="  ")
+        print(*padded, one_line(last, max(room, 16)) if sys.stdout.isatty() else last, sep="  ")
