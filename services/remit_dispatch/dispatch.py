@@ -38,17 +38,28 @@ class Dispatch:
         stream = Stream(self._journal, step.head)
         decisions = await self._gate.decide(step)
         events = _events_of(decisions, step)
-        if step.preamble or events:
-            await stream.append(*step.preamble, *events)
+        # The vault signs while the log writes. A call needs both.
+        async with running(self._gate.grant(decisions.passed)) as [granting]:
+            if step.preamble or events:
+                await stream.append(*step.preamble, *events)
+            with suppress(RemitError):  # A call with no grant asks once more, and is then refused.
+                await granting
 
         # Nothing has had an effect up to here, and every start is now on disk.
-        async with running(self._update_questions(decisions, step)) as [updated]:
+        if decisions.questions or step.asked:
+            async with running(self._update_questions(decisions, step)) as [updating]:
+                events += await self._run_all(decisions.passed, stream)
+                await updating
+        else:
             events += await self._run_all(decisions.passed, stream)
-            await updated
         return pb.RunCallsResponse(head=stream.head, events=events)
 
     async def _run_all(self, passed: list[Passed], stream: Stream) -> list[Event]:
         """Records each result as it comes."""
+        if len(passed) == 1:  # The usual step, which is quicker without tasks.
+            finished = [Event(call_finished=await self._run(passed[0]))]
+            await stream.append(*finished)
+            return finished
         events = []
         async with running(*map(self._run, passed)) as runs:
             unfinished = set(runs)
@@ -77,13 +88,14 @@ class Dispatch:
 
     async def _invoke(self, passed: Passed) -> ToolResult:
         """Turns to another executor when the first has gone, if that cannot repeat an effect."""
-        with suppress(Unavailable if passed.tool.retry_safe else Unreached):
-            return await _invoke_once(passed)
+        if passed.grant:
+            with suppress(Unavailable if passed.tool.retry_safe else Unreached):
+                return await _invoke_once(passed)
         try:
             passed.catalog = await self._placement.fresh_catalog(passed.call.workspace)
             await self._gate.grant([passed])
         except RemitError as error:
-            raise Unreached(str(error)) from None
+            raise Denied(f"The call could not be granted, so it was refused. {error}") from None
         return await _invoke_once(passed)
 
 

@@ -28,7 +28,7 @@ class Passed:
     tool: Tool
     allowed_by: str
     catalog: Catalog
-    grant: Grant = field(default_factory=Grant)
+    grant: Grant | None = None
 
 
 @dataclass
@@ -60,6 +60,8 @@ class Gate:
             return _stop_all(step, f"The call could not be checked, so it was refused. {error}")
 
     async def grant(self, passed: list[Passed]) -> None:
+        if not passed:
+            return
         claims = [
             Claim(call_hash=grants.hash_of(one.call), instance=one.catalog.described.instance)
             for one in passed
@@ -90,9 +92,6 @@ class Gate:
                     decisions.stopped.append(_stop(step, call.id, str(error)))
             else:
                 decisions.stopped.append(_stop(step, call.id, ruling.reason))
-
-        if decisions.passed:
-            await self.grant(decisions.passed)
         return decisions
 
     async def _question(self, call: Call, case: Case, ruling: Ruling) -> Approval:

@@ -4,6 +4,8 @@ import signal
 import threading
 import uuid
 
+import pytest
+
 from tests.support.model import calls, says
 from tests.support.processes import wait_for
 
@@ -87,20 +89,22 @@ def test_a_guest_takes_over_when_its_host_is_killed(fresh, model):
     assert len(hosts.requests) == 1  # Only `serve` resumes the turns of others.
 
 
-def test_calls_are_refused_while_policy_is_away(deployments, model):
+@pytest.mark.parametrize("service", ["policy", "vault"])
+def test_calls_are_refused_while_a_part_of_the_gate_is_away(deployments, model, service):
     remit, held = deployments("cluster"), threading.Event()
     markup = (
         '<tool_call>{"name": "shell_execute", "arguments": {"command": "touch ran"}}</tool_call>'
     )
-    script = model.script(says("Now.", markup, held_until=held), says("Refused."))
+    first = calls("fs_read", path="absent")
+    script = model.script(first, says("Now.", markup, held_until=held), says("Refused."))
     run = remit.spawn("run", script.task)
-    wait_for(lambda: script.requests)
+    wait_for(lambda: len(script.requests) == 2)
 
-    remit.kill("policy")
+    remit.kill(service)
     held.set()
 
     assert run.communicate()[0] == "Refused.\n"
-    assert "policy service" in script.results[0]
+    assert f"{service} service" in script.results[1]
     assert not (remit.workspace / "ran").exists()
 
 

@@ -7,12 +7,12 @@ answer that the broker lost is sent again. A request is never sent twice.
 
 import asyncio
 import itertools
-import time
+from collections import ChainMap, deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
-from cachetools import TTLCache
 from nats.aio.msg import Msg
 
 from remit_core import tracing
@@ -31,16 +31,19 @@ from remit_core.pb.bus_pb2 import Failure, Frame
 WANTED = "remit.calls.wanted"
 CANCELLED = "remit.calls.cancelled"
 HEARTBEAT_SECONDS = 1.0
-# Shorter than a lease, so that a dead worker's calls have stopped before its turn is taken over.
-SILENCE_SECONDS = 5.0
+# Fewer than a lease lasts, so that a dead worker's calls stop before its turn is taken over.
+# They are counted, not timed: a process that has stalled must not blame the others.
+SILENT_BEATS = 5
 
 Respond = Callable[[bytes], Awaitable[bytes]]
 
 
-@dataclass
-class _Job:
-    task: asyncio.Task[None]
-    wanted_at: float
+@dataclass(slots=True)
+class _Call:
+    """At either end: what waits or works, and the beat at which the other end was last heard."""
+
+    future: asyncio.Future[Any]
+    heard: int
 
 
 class Requests:
@@ -48,10 +51,11 @@ class Requests:
         self._wire = wire
         self._inbox = wire.nats.new_inbox()
         self._numbers = itertools.count()
+        self._beats = 0
         # All by reply subject.
-        self._awaited: dict[str, asyncio.Queue[Msg]] = {}
-        self._serving: dict[str, _Job] = {}
-        self._answered: TTLCache[str, Frame] = TTLCache(1024, SILENCE_SECONDS)
+        self._awaited: dict[str, _Call] = {}
+        self._serving: dict[str, _Call] = {}
+        self._answered: deque[dict[str, Frame]] = deque([{}], SILENT_BEATS)
         self._heart = asyncio.create_task(self._beat())
 
     @classmethod
@@ -64,17 +68,20 @@ class Requests:
 
     async def ask(self, subject: str, payload: bytes, callee: str) -> bytes:
         reply = f"{self._inbox}.{next(self._numbers)}"
-        replies = self._awaited[reply] = asyncio.Queue()
+        call = self._awaited[reply] = _Call(asyncio.Future(), self._beats)
         try:
             request = Frame(payload=payload, traceparent=tracing.traceparent())
             await self._wire.send(subject, request, reply)
-            while (frame := await self._next_frame(replies, callee)).working:
-                pass
+            frame: Frame | None = await call.future
+        except TimeoutError:
+            raise Unavailable(f"The {callee} service stopped answering.") from None
         except asyncio.CancelledError:
             await self._tell(CANCELLED, Frame(payload=reply.encode()))
             raise
         finally:
             del self._awaited[reply]
+        if frame is None:
+            raise Unreached.service(callee)
         if frame.HasField("failure"):
             raise from_code(frame.failure.code, frame.failure.message)
         return frame.payload
@@ -82,29 +89,19 @@ class Requests:
     async def answer(self, subject: str, respond: Respond) -> None:
         async def start(message: Msg) -> None:
             task = asyncio.create_task(self._serve(message, respond))
-            self._serving[message.reply] = _Job(task, time.monotonic())
+            self._serving[message.reply] = _Call(task, self._beats)
             task.add_done_callback(lambda _: self._serving.pop(message.reply, None))
 
         await self._wire.listen(subject, start, group="replicas")
 
     async def aclose(self) -> None:
         serving = dict(self._serving)
-        tasks = [self._heart, *(job.task for job in serving.values())]
+        tasks = [self._heart, *(job.future for job in serving.values())]
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
         for reply in serving:
             await self._tell(reply, _failure(Unavailable("A service was stopped in mid-call.")))
-
-    async def _next_frame(self, replies: asyncio.Queue[Msg], callee: str) -> Frame:
-        try:
-            async with asyncio.timeout(SILENCE_SECONDS):
-                message = await replies.get()
-        except TimeoutError:
-            raise Unavailable(f"The {callee} service stopped answering.") from None
-        if not message.data:  # The broker's own word that nobody listens.
-            raise Unreached.service(callee)
-        return await self._wire.read(message)
 
     async def _serve(self, message: Msg, respond: Respond) -> None:
         try:
@@ -113,25 +110,32 @@ class Requests:
                 response = Frame(payload=await respond(request.payload))
         except Exception as error:
             response = _failure(explain(error))
-        self._answered[message.reply] = response
+        self._answered[-1][message.reply] = response
         await self._tell(message.reply, response)
 
     async def _on_reply(self, message: Msg) -> None:
-        if replies := self._awaited.get(message.subject):
-            replies.put_nowait(message)
+        try:
+            # An empty message is the broker's own word that nobody listens.
+            frame = await self._wire.read(message) if message.data else None
+        except RemitError as error:
+            frame = _failure(error)
+        if (call := self._awaited.get(message.subject)) and not call.future.done():
+            call.heard = self._beats
+            if frame is None or not frame.working:
+                call.future.set_result(frame)
 
     async def _on_wanted(self, message: Msg) -> None:
         for reply in await self._listed_in(message):
             if job := self._serving.get(reply):
-                job.wanted_at = time.monotonic()
+                job.heard = self._beats
                 await self._tell(reply, Frame(working=True))
-            elif response := self._answered.get(reply):
+            elif response := ChainMap(*self._answered).get(reply):
                 await self._tell(reply, response)
 
     async def _on_cancelled(self, message: Msg) -> None:
         for reply in await self._listed_in(message):
             if job := self._serving.get(reply):
-                job.task.cancel()
+                job.future.cancel()
 
     async def _listed_in(self, message: Msg) -> list[str]:
         with suppress(Unauthenticated):
@@ -141,12 +145,17 @@ class Requests:
     async def _beat(self) -> None:
         while True:
             await asyncio.sleep(HEARTBEAT_SECONDS)
+            self._beats += 1
+            self._answered.append({})
+            for call in filter(self._just_fell_silent, self._awaited.values()):
+                call.future.set_exception(TimeoutError)
+            for job in filter(self._just_fell_silent, self._serving.values()):
+                job.future.cancel()
             if self._awaited:
                 await self._tell(WANTED, Frame(payload=" ".join(self._awaited).encode()))
-            self._answered.expire()
-            for job in self._serving.values():
-                if time.monotonic() > job.wanted_at + SILENCE_SECONDS and not job.task.cancelling():
-                    job.task.cancel()
+
+    def _just_fell_silent(self, call: _Call) -> bool:
+        return self._beats - call.heard == SILENT_BEATS and not call.future.done()
 
     async def _tell(self, subject: str, frame: Frame) -> None:
         with suppress(RemitError):  # The silence will say it instead.
