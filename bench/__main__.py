@@ -24,7 +24,7 @@ CONTENDERS = {
     "LangGraph, SQLite saver": ("lang_graph", "command"),
 }
 # Steps and runs at once, and how many samples a round takes of that.
-WORKLOADS = {(20, 1): 5, (200, 1): 1, (10, 50): 1}
+WORKLOADS = {(20, 1): 5, (200, 1): 3, (10, 50): 1}
 NO_TELEMETRY = {"OPENAI_AGENTS_DISABLE_TRACING": "1", "LANGSMITH_TRACING": "false"}
 SETTINGS = """
 [providers.main]

@@ -23,6 +23,8 @@ STATUS = {status.value[0]: status for status in grpc.StatusCode}
 OPTIONS = [
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     ("grpc.so_reuseport", 0),
+    ("grpc.enable_retries", 0),
+    ("grpc.enable_channelz", 0),
     ("grpc.enable_http_proxy", 0),
     ("grpc.keepalive_time_ms", 30_000),
     ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
