@@ -1,5 +1,6 @@
 """Providers that work by name alone. The first whose key is in the environment is the default."""
 
+import os
 from typing import Literal, NamedTuple
 
 Wire = Literal["openai", "anthropic", "local"]
@@ -68,3 +69,9 @@ PRESETS = {
     ),
     "local": Preset("local", default_model="default"),
 }
+
+
+def first_with_key() -> str | None:
+    return next(
+        (name for name, p in PRESETS.items() if os.environ.get(p.key_env, "").strip()), None
+    )

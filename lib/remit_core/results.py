@@ -1,5 +1,7 @@
 """The results of calls for which no tool has spoken."""
 
+from collections.abc import Container
+
 from remit_core.pb.model_pb2 import OUTCOME_REFUSED, OUTCOME_UNKNOWN, ToolResult
 
 
@@ -13,3 +15,8 @@ def unknown(call_id: str) -> ToolResult:
         "have had its effect. Check before you repeat it."
     )
     return ToolResult(call_id=call_id, outcome=OUTCOME_UNKNOWN, text=text)
+
+
+def stopped(call_id: str, reason: str, started: Container[str]) -> ToolResult:
+    """Whatever stops a call now, nobody may be told that one which started did not run."""
+    return unknown(call_id) if call_id in started else refused(call_id, reason)

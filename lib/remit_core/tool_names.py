@@ -1,9 +1,22 @@
+import re
+
 from remit_core.pb.model_pb2 import Tool
 
 BUILTIN = "builtin"
 SEPARATOR = "__"
+MAX_NAME = 64
 
 
 def qualified(tool: Tool) -> str:
     """The name that means this tool whatever other tools there are."""
     return f"{tool.origin}{SEPARATOR}{tool.name}"
+
+
+def plain(name: str) -> str:
+    """In the characters that every provider accepts."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
+
+
+def replayable(name: str) -> str:
+    """Whatever a model called, as a name that a provider accepts in the history."""
+    return plain(name[:MAX_NAME]) or "unnamed"

@@ -68,8 +68,7 @@ def _abort(conversation: Conversation, reason: str) -> list[str]:
         return []
     step = conversation.step
     for call in step.open_calls:
-        started = call.id in step.started
-        result = results.unknown(call.id) if started else results.refused(call.id, reason)
+        result = results.stopped(call.id, reason, step.started)
         conversation.note(Event(call_finished=CallFinished(result=result)))
     end(conversation, STATUS_ABORTED)
     return list(step.asked.values())

@@ -9,9 +9,7 @@ from remit_core.errors import NotFound
 from remit_core.pb.model_pb2 import Tool
 from remit_core.pb.policy_pb2 import Case
 from remit_core.pb.tools_pb2 import DescribeResponse
-from remit_core.tool_names import BUILTIN, SEPARATOR, qualified
-
-MAX_NAME = 64
+from remit_core.tool_names import BUILTIN, MAX_NAME, SEPARATOR, qualified
 
 
 class Catalog:

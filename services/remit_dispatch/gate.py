@@ -76,7 +76,7 @@ class Gate:
             try:
                 cases.append(_admit(asked_for, catalog, again=asked_for.id in step.started))
             except (Invalid, NotFound) as error:
-                decisions.stopped.append(_stop(step, asked_for.id, str(error)))
+                decisions.stopped.append(results.stopped(asked_for.id, str(error), step.started))
 
         broad = catalog.described.broad_workspace
         request = JudgeRequest(conversation=step.conversation, broad_workspace=broad, cases=cases)
@@ -89,9 +89,9 @@ class Gate:
                 try:
                     decisions.questions.append(await self._question(call, case, ruling))
                 except Invalid as error:
-                    decisions.stopped.append(_stop(step, call.id, str(error)))
+                    decisions.stopped.append(results.stopped(call.id, str(error), step.started))
             else:
-                decisions.stopped.append(_stop(step, call.id, ruling.reason))
+                decisions.stopped.append(results.stopped(call.id, ruling.reason, step.started))
         return decisions
 
     async def _question(self, call: Call, case: Case, ruling: Ruling) -> Approval:
@@ -123,7 +123,7 @@ def _admit(call: ToolCall, catalog: Catalog, *, again: bool) -> Case:
     name = catalog.resolve(call.name)
     tool = catalog.tools[name]
     if again and not tool.retry_safe:
-        raise Invalid  # `_stop` has the words for this.
+        raise Invalid  # `results.stopped` has the words for this.
     validate(call.arguments, tool.input_schema)
     return catalog.case(name, call.id, call.arguments)
 
@@ -140,9 +140,6 @@ def _call(step: RunCallsRequest, case: Case) -> Call:
 
 
 def _stop_all(step: RunCallsRequest, reason: str) -> Decisions:
-    return Decisions(stopped=[_stop(step, call.id, reason) for call in step.calls])
-
-
-def _stop(step: RunCallsRequest, call_id: str, reason: str) -> ToolResult:
-    """Whatever stops a call now, nobody may be told that one which started did not run."""
-    return results.unknown(call_id) if call_id in step.started else results.refused(call_id, reason)
+    return Decisions(
+        stopped=[results.stopped(call.id, reason, step.started) for call in step.calls]
+    )

@@ -8,9 +8,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from remit_core.binding import snake_case
 from remit_core.errors import Invalid, NotFound, RemitError
-from remit_core.pb.events_pb2 import STATUS_WAITING, ConversationStarted, Status
+from remit_core.pb.events_pb2 import STATUS_WAITING, ConversationStarted
 from remit_core.pb.gateway_pb2 import RunRequest, TurnResult
 from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Message, Reply
+from remit_core.wording import status_name
 
 Json = dict[str, Any]
 
@@ -136,6 +137,6 @@ def _usage(result: TurnResult) -> Json:
 def _state(result: TurnResult) -> Json:
     return {
         "conversation": result.conversation,
-        "status": Status.Name(result.status).removeprefix("STATUS_").lower(),
+        "status": status_name(result.status),
         "approvals": [approval.id for approval in result.approvals],
     }

@@ -1,8 +1,8 @@
 """Follows one turn: its events from the log, with the live feed's deltas fitted in between."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from collections.abc import AsyncGenerator
+from contextlib import AbstractAsyncContextManager, aclosing, suppress
 
 from remit_core.errors import Unavailable, from_code
 from remit_core.ids import check_id
@@ -29,11 +29,9 @@ class Watch:
         self._news: asyncio.Queue[Entry | Live | Exception] = asyncio.Queue()
         self._worth_reading = asyncio.Event()
 
-    @asynccontextmanager
-    async def listening(self) -> AsyncIterator[None]:
+    def listening(self) -> AbstractAsyncContextManager[None]:
         """Enter this before asking for the turn, or its first words may go unheard."""
-        async with self._feed.subscribe(self._conversation, self._hear):
-            yield
+        return self._feed.subscribe(self._conversation, self._hear)
 
     async def updates(self, ticket: Ticket, after: int = 0) -> AsyncGenerator[Update]:
         accepted = Accepted(

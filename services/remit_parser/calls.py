@@ -8,13 +8,13 @@ from typing import Any
 import orjson
 
 from remit_core.pb.model_pb2 import FINISH_COMPLETE, FINISH_LENGTH, Finish, Tool, ToolCall
+from remit_core.tool_names import replayable
 from remit_parser import lenient_json
 from remit_parser.coercion import coerce
 from remit_parser.draft import UNCLOSED, Draft, Unreadable
 from remit_parser.schema import ANYTHING, Schema
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
-_NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_-]")
 _CUT_OFF = (
     "It was cut off by the limit on the length of a reply. Make it again with shorter arguments, "
     "splitting the work over several calls if need be."
@@ -44,8 +44,7 @@ def settle(draft: Draft, tools: Sequence[Tool], finish: Finish) -> ToolCall:
 def refuse(name: str, reason: str) -> ToolCall:
     # What is quoted from the call may hold half of a surrogate pair, which protobuf rejects.
     reason = reason.encode(errors="replace").decode()
-    name = _NOT_IN_NAME.sub("_", name[:64]) or "unnamed"
-    return ToolCall(name=name, arguments="{}", error=f"This call was not run. {reason}")
+    return ToolCall(name=replayable(name), arguments="{}", error=f"This call was not run. {reason}")
 
 
 def _schema(name: str, tools: Sequence[Tool]) -> Schema:

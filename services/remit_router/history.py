@@ -4,7 +4,6 @@ Gaps are filled and nothing is rewritten, so what was encoded before stays valid
 and for the provider's.
 """
 
-import re
 from collections.abc import Iterable
 
 from remit_core.pb import model_pb2 as pb
@@ -49,8 +48,3 @@ def alternating(messages: Iterable[pb.Message], previous: str) -> list[pb.Messag
 def result_text(result: pb.ToolResult) -> str:
     text = result.text if result.text.strip() else "(no output)"
     return _OUTCOMES.get(result.outcome, "") + text
-
-
-def call_name(call: pb.ToolCall) -> str:
-    """A call that could not be run keeps whatever name the model made up."""
-    return re.sub(r"[^A-Za-z0-9_-]", "_", call.name[:64]) or "unnamed"

@@ -1,13 +1,12 @@
 """Which provider and model a name stands for."""
 
-import os
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from typing import NamedTuple
 
 from remit_core import contracts, settings
 from remit_core.errors import Failed
-from remit_core.presets import PRESETS
+from remit_core.presets import PRESETS, first_with_key
 from remit_router.model import Provider
 
 
@@ -40,9 +39,8 @@ class Providers:
     def _default(self) -> tuple[str, str]:
         for name in self._configured:
             return name, f"[providers.{name}] is the first provider in remit.toml"
-        for name, preset in PRESETS.items():
-            if os.environ.get(preset.key_env, "").strip():
-                return name, f"{preset.key_env} is set"
+        if preset := first_with_key():
+            return preset, f"{PRESETS[preset].key_env} is set"
         return "local", "remit.toml names no provider and no provider's key is set"
 
     def _start(self, name: str) -> Provider:

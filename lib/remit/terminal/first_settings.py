@@ -15,7 +15,7 @@ from remit_core import settings_file
 from remit_core.errors import Invalid
 from remit_core.home import Home, write_durably
 from remit_core.pb.secrets_pb2 import SetSecretRequest
-from remit_core.presets import PRESETS
+from remit_core.presets import PRESETS, first_with_key
 
 SECRET = "main-api-key"
 TEMPLATE = """\
@@ -64,7 +64,7 @@ async def set_up(choices: Choices, *, force: bool) -> Path:
 
 
 def _likeliest_kind() -> str:
-    return next((kind for kind, p in PRESETS.items() if os.environ.get(p.key_env)), "local")
+    return first_with_key() or "local"
 
 
 def _ask(question: str, default: str = "", *, hidden: bool = False) -> str:

@@ -5,10 +5,10 @@ import sys
 import orjson
 
 from remit.terminal.output import one_line, printable
-from remit.terminal.rows import outcome_name
 from remit_core.pb.events_pb2 import Approval, Event
 from remit_core.pb.gateway_pb2 import Update
 from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_REFUSED, Notice, ToolCall
+from remit_core.wording import outcome_name
 
 WIDTH = 160
 # How much of a download passes between two lines about it.
@@ -45,7 +45,7 @@ class Progress:
         for call in event.reply.calls:
             self.line(f"→ {describe_call(call, self.width - 2)}", "cyan")
         result = event.call_finished.result
-        if event.HasField("call_finished") and result.outcome in (OUTCOME_FAILED, OUTCOME_REFUSED):
+        if result.outcome in (OUTCOME_FAILED, OUTCOME_REFUSED):
             text = one_line(f"{outcome_name(result.outcome)}: {result.text}", 2 * self.width)
             self.line(f"  {text}", "yellow")
 

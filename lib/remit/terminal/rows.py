@@ -6,18 +6,11 @@ import orjson
 from google.protobuf.json_format import MessageToDict
 
 from remit.terminal.output import Row
-from remit_core.pb.events_pb2 import Approval, Entry, Event, Status
+from remit_core.pb.events_pb2 import Approval, Entry, Event
 from remit_core.pb.gateway_pb2 import TurnResult
-from remit_core.pb.model_pb2 import FINISH_LENGTH, Outcome, ToolCall
+from remit_core.pb.model_pb2 import FINISH_LENGTH, ToolCall
 from remit_core.pb.recorder_pb2 import ListCallsResponse, ListConversationsResponse
-
-
-def status_name(status: Status) -> str:
-    return Status.Name(status).removeprefix("STATUS_").lower() if status else "unfinished"
-
-
-def outcome_name(outcome: Outcome) -> str:
-    return Outcome.Name(outcome).removeprefix("OUTCOME_").lower() if outcome else "unfinished"
+from remit_core.wording import outcome_name, status_name
 
 
 def of_result(result: TurnResult) -> Row:

@@ -2,20 +2,22 @@
 
 import hashlib
 import json
-import re
 
 from mcp import types
 
+from remit_core import tool_names
 from remit_core.pb.model_pb2 import Tool
 
 
 def tools(origin: str, listed: list[types.Tool]) -> dict[str, Tool]:
     """By the names that the server knows. Its claims about effects are not believed."""
-    plain = {tool.name: re.sub(r"[^A-Za-z0-9_-]", "_", tool.name) for tool in listed}
+    plain = {tool.name: tool_names.plain(tool.name) for tool in listed}
     taken = list(plain.values())
 
     def fitted(name: str) -> str:
-        if 0 < len(name) <= 64 and (plain[name] == name or taken.count(plain[name]) == 1):
+        if 0 < len(name) <= tool_names.MAX_NAME and (
+            plain[name] == name or taken.count(plain[name]) == 1
+        ):
             return plain[name]
         return f"{plain[name][:55]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 

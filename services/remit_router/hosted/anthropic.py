@@ -6,7 +6,8 @@ import orjson
 
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.router_pb2 import Setup
-from remit_router.history import call_name, kind_of, result_text
+from remit_core.tool_names import replayable
+from remit_router.history import kind_of, result_text
 from remit_router.hosted.wire import Call, Draft, Json, system_prompt
 from remit_router.schemas import parameters
 
@@ -97,7 +98,7 @@ def _blocks(message: pb.Message) -> list[Json]:
         {
             "type": "tool_use",
             "id": call.id,
-            "name": call_name(call),
+            "name": replayable(call.name),
             "input": orjson.Fragment(call.arguments or "{}"),
         }
         for call in reply.calls

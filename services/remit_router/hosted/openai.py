@@ -8,7 +8,8 @@ import orjson
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.router_pb2 import Setup
 from remit_core.presets import Quirks
-from remit_router.history import call_name, kind_of, result_text
+from remit_core.tool_names import replayable
+from remit_router.history import kind_of, result_text
 from remit_router.hosted.wire import Call, Draft, Json, system_prompt
 from remit_router.schemas import parameters
 
@@ -91,7 +92,7 @@ def _tool(tool: pb.Tool) -> Json:
 
 
 def _call(call: pb.ToolCall) -> Json:
-    function = {"name": call_name(call), "arguments": call.arguments or "{}"}
+    function = {"name": replayable(call.name), "arguments": call.arguments or "{}"}
     return {"id": call.id, "type": "function", "function": function}
 
 
