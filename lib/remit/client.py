@@ -2,22 +2,30 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterable
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from remit import connection
 from remit.connection import Api
-from remit_core import settings_file
+from remit_core import images, settings_file
 from remit_core.errors import Invalid, Unavailable
 from remit_core.home import Home, expanded
 from remit_core.ids import check_id, new_id
 from remit_core.pb import gateway_pb2 as pb
 from remit_core.pb.approvals_pb2 import AnswerApprovalRequest, ListApprovalsRequest
-from remit_core.pb.events_pb2 import Approval, ConversationStarted
+from remit_core.pb.events_pb2 import (
+    DELIVERY_QUIET,
+    DELIVERY_STEER,
+    DELIVERY_UNSPECIFIED,
+    Approval,
+    ConversationStarted,
+    Preferences,
+)
 from remit_core.pb.gateway_pb2 import TurnResult, Update
+from remit_core.pb.model_pb2 import Image
 from remit_core.settings import Settings
 
 T = TypeVar("T")
@@ -25,6 +33,7 @@ Responses = AsyncGenerator[Any]  # Of RunResponse or of ResumeResponse.
 
 # Seconds to wait before each new attempt, when the process that was serving has gone.
 RETRY_DELAYS = (0.05, 0.2, 0.5, 1.0, 2.0)
+DELIVERIES = {"queue": DELIVERY_UNSPECIFIED, "steer": DELIVERY_STEER, "quiet": DELIVERY_QUIET}
 
 
 class Remit:
@@ -56,6 +65,12 @@ class Remit:
         conversation: str = "",
         agent: str = "",
         workspace: Path | str | None = None,
+        images: Iterable[Path | str | bytes] = (),
+        delivery: Literal["queue", "steer", "quiet"] = "queue",
+        sender: str = "",
+        pinned: bool = False,
+        model: str | None = None,
+        plan: bool | None = None,
     ) -> "Turn":
         """Sends the message once the turn is awaited or iterated."""
         if text.encode(errors="replace").decode() != text:
@@ -68,6 +83,11 @@ class Remit:
             message_id=turn.message_id,
             start=ConversationStarted(agent=agent, workspace=folder if workspace else ""),
             default_workspace=folder,
+            images=map(_image, images),
+            delivery=DELIVERIES[delivery],
+            sender=sender,
+            pinned=pinned,
+            preferences=Preferences(model=model, planning=plan),
         )
         return turn
 
@@ -119,6 +139,16 @@ class Remit:
         async with self._reconnecting:
             if lost is self.api and lost.remote:
                 await self.__aenter__()
+
+
+def _image(source: Path | str | bytes) -> Image:
+    if isinstance(source, bytes):
+        return images.image(source)
+    try:
+        with expanded(source).open("rb") as file:
+            return images.image(file.read(images.LARGEST + 1), str(source))
+    except OSError as error:
+        raise Invalid(f"Cannot read {source}: {error.strerror}.") from None
 
 
 @dataclass

@@ -2,7 +2,8 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, TypeVar, cast
 
 from remit import home_lock, launcher
 from remit.home_lock import Host
@@ -10,24 +11,27 @@ from remit_core import contracts
 from remit_core.errors import Failed
 from remit_core.settings import Settings, split_address
 
+T = TypeVar("T")
+
 # All that reading records and answering approvals needs.
 RECORD_KEEPERS = ("vault", "recorder", "policy")
 
 
-class Api(NamedTuple):
-    gateway: contracts.Gateway
-    approvals: contracts.Approvals
-    recorder: contracts.Recorder
-    secrets: contracts.Secrets
-    # The services are in another process, and outlive this one.
-    remote: bool
-    # Set when that process has read other settings than this one.
-    outdated: Failed | None = None
+class Api:
+    def __init__(self, client: Callable[[Any], Any], *, remote: bool) -> None:
+        self._client: Callable[[Any], Any] = cache(client)
+        self.gateway = self[contracts.Gateway]
+        self.approvals = self[contracts.Approvals]
+        self.recorder = self[contracts.Recorder]
+        self.secrets = self[contracts.Secrets]
+        # The services are in another process, and outlive this one.
+        self.remote = remote
+        # Set when that process has read other settings than this one.
+        self.outdated: Failed | None = None
 
-    @classmethod
-    def of(cls, client: Callable[[Any], Any], *, remote: bool) -> "Api":
-        public = (contracts.Gateway, contracts.Approvals, contracts.Recorder, contracts.Secrets)
-        return cls._make([*map(client, public), remote, None])
+    def __getitem__(self, contract: type[T]) -> T:
+        """The client of a public contract."""
+        return cast(T, self._client(contract))
 
 
 @asynccontextmanager
@@ -40,17 +44,18 @@ async def connect(settings: Settings, *, turns: bool = True) -> AsyncIterator[Ap
     async with home_lock.opened(settings.home) as lock:
         if host := await lock.acquire():
             async with _remote(host.address, host.token) as api:
-                same = host.settings_digest == settings.digest
-                yield api if same else api._replace(outdated=_outdated(settings, host))
+                if host.settings_digest != settings.digest:
+                    api.outdated = _outdated(settings, host)
+                yield api
         elif turns:
             async with (
                 launcher.embedded(settings) as ports,
                 launcher.hosting(ports, lock, drain=True),
             ):
-                yield Api.of(ports.bus.client, remote=False)
+                yield Api(ports.bus.client, remote=False)
         else:
             async with launcher.embedded(settings, RECORD_KEEPERS) as ports:
-                yield Api.of(ports.bus.client, remote=False)
+                yield Api(ports.bus.client, remote=False)
 
 
 @asynccontextmanager
@@ -58,7 +63,7 @@ async def _remote(address: str, token: str) -> AsyncIterator[Api]:
     from remit_core.grpc_transport import Channels
 
     async with aclosing(Channels(token)) as channels:
-        yield Api.of(lambda contract: channels.client(contract, address), remote=True)
+        yield Api(lambda contract: channels.client(contract, address), remote=True)
 
 
 def _outdated(settings: Settings, host: Host) -> Failed:

@@ -63,6 +63,8 @@ class Method:
 
 
 _methods: dict[type, list[Method]] = {}
+# The contracts that the gateway offers to the owner.
+PUBLIC: list[type] = []
 
 
 def snake_case(name: str) -> str:
@@ -75,6 +77,8 @@ def contract(file: FileDescriptor) -> Callable[[type[T]], type[T]]:
 
     def register(protocol: type[T]) -> type[T]:
         _methods[protocol] = [Method.of(method) for method in service.methods]
+        if cast(Any, service.GetOptions().Extensions)[bus_pb2.public]:
+            PUBLIC.append(protocol)
         return protocol
 
     return register

@@ -7,8 +7,11 @@ from remit_core.binding import contract
 from remit_core.pb import (
     agent_pb2,
     approvals_pb2,
+    branches_pb2,
+    conversations_pb2,
     dispatch_pb2,
     gateway_pb2,
+    host_pb2,
     parser_pb2,
     policy_pb2,
     presence_pb2,
@@ -37,6 +40,35 @@ class Approvals(Protocol):
     ) -> approvals_pb2.AnswerApprovalResponse: ...
 
 
+@contract(branches_pb2.DESCRIPTOR)
+class Branches(Protocol):
+    async def list_branches(
+        self, request: branches_pb2.ListBranchesRequest, /
+    ) -> branches_pb2.ListBranchesResponse: ...
+    async def change_branch(
+        self, request: branches_pb2.ChangeBranchRequest, /
+    ) -> branches_pb2.ChangeBranchResponse: ...
+
+
+@contract(conversations_pb2.DESCRIPTOR)
+class Conversations(Protocol):
+    async def list_agents(
+        self, request: conversations_pb2.ListAgentsRequest, /
+    ) -> conversations_pb2.ListAgentsResponse: ...
+    async def get_status(
+        self, request: conversations_pb2.GetStatusRequest, /
+    ) -> conversations_pb2.GetStatusResponse: ...
+    async def read_context(
+        self, request: conversations_pb2.ReadContextRequest, /
+    ) -> conversations_pb2.ReadContextResponse: ...
+    async def set_preferences(
+        self, request: conversations_pb2.SetPreferencesRequest, /
+    ) -> conversations_pb2.SetPreferencesResponse: ...
+    async def compact(
+        self, request: conversations_pb2.CompactRequest, /
+    ) -> conversations_pb2.CompactResponse: ...
+
+
 @contract(dispatch_pb2.DESCRIPTOR)
 class Dispatch(Protocol):
     async def list_tools(
@@ -59,6 +91,18 @@ class Gateway(Protocol):
     async def diagnose(
         self, request: gateway_pb2.DiagnoseRequest, /
     ) -> gateway_pb2.DiagnoseResponse: ...
+
+
+@contract(host_pb2.DESCRIPTOR)
+class Host(Protocol):
+    async def quiesce(self, request: host_pb2.QuiesceRequest, /) -> host_pb2.QuiesceResponse: ...
+    async def get_host_status(
+        self, request: host_pb2.GetHostStatusRequest, /
+    ) -> host_pb2.GetHostStatusResponse: ...
+    async def maintain(self, request: host_pb2.MaintainRequest, /) -> host_pb2.MaintainResponse: ...
+    async def resume_host(
+        self, request: host_pb2.ResumeHostRequest, /
+    ) -> host_pb2.ResumeHostResponse: ...
 
 
 @contract(parser_pb2.DESCRIPTOR)

@@ -56,6 +56,18 @@ class Failed(RemitError):
         )
 
 
+class TooLong(Failed):
+    """The provider finds a context too long for the model."""
+
+    code = 11
+
+
+class Rejected(Failed):
+    """The provider will not take something that a request holds."""
+
+    code = 12
+
+
 class Conflict(RemitError):
     """Another writer came first."""
 
@@ -93,7 +105,8 @@ class Unauthenticated(RemitError):
         )
 
 
-_BY_CODE = {kind.code: kind for kind in RemitError.__subclasses__()}
+_KINDS: list[type[RemitError]] = [*RemitError.__subclasses__(), TooLong, Rejected]
+_BY_CODE = {kind.code: kind for kind in _KINDS}
 
 
 def from_code(code: int, message: str) -> RemitError:

@@ -70,6 +70,14 @@ class Journal:
             cipher = self._ciphers[key_id] = Cipher(found.key)
         return cipher
 
+    async def stow(self, key_id: str, data: bytes) -> bytes:
+        """Keeps bytes under a key, outside any stream. Equal ones are stored once."""
+        cipher = await self.cipher(key_id)
+        return await self._blobs.put(cipher.encrypt(data, key_id, repeatable=True))
+
+    async def fetch(self, key_id: str, digest: bytes) -> bytes:
+        return (await self.cipher(key_id)).decrypt(await self._blobs.get(digest), key_id)
+
     async def append(self, head: Head, events: tuple[Event, ...]) -> Head:
         cipher = await self.cipher(head.key_id, create=not head.sequence)
         commit, room = Commit(), INLINE_BYTES
@@ -88,7 +96,7 @@ class Journal:
                 kind=kind,
                 owner=OWNER,
                 device=self._device,
-                parent=sequence,
+                parent=event.branch_moved.to or sequence,
                 trust=_TRUST.get(kind, records_pb2.TRUST_RUNTIME),
                 key_id=head.key_id,
                 body_hash=sha256(body).digest() if inline else await self._blobs.put(body),

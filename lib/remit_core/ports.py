@@ -72,6 +72,9 @@ class WorkQueue(Protocol):
     async def take(self) -> Lease:
         """Waits for a key that nobody else holds."""
 
+    async def pending(self) -> list[str]:
+        """The keys that are held, or will be taken."""
+
 
 class Versioned(NamedTuple):
     value: bytes

@@ -95,6 +95,15 @@ class Agent(Section):
     max_steps: PositiveInt = 50
     context_window: PositiveInt | None = None
     max_output_tokens: PositiveInt | None = None
+    strategy: Literal["autobiographical", "passthrough"] = "autobiographical"
+    context_budget: Annotated[int, Field(ge=1000)] | None = None
+    recent_tokens: PositiveInt = 30_000
+    tool_result_guard: bool = True
+    tools: list[ToolPattern] = ["*"]
+    triggers: list[str] = ["*"]
+    # The agents that it may hand a task to. Unset, only itself.
+    delegates: list[str] | None = None
+    plan_first: bool = False
 
 
 class Policy(Section):

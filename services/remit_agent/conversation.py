@@ -56,6 +56,7 @@ class Conversation:
         # By turn. Positions are known only of the turns that were read from the log.
         self.statuses: dict[str, Status] = {}
         self.positions: dict[str, int] = {}
+        self.ends: dict[str, int] = {}
         self.turn = UserMessage()
         self.replies_in_turn = 0
         self.step = Step()
@@ -72,6 +73,8 @@ class Conversation:
             self.apply(entry.event)
             if entry.event.HasField("message"):
                 self.positions[self.turn.id] = entry.position
+            elif entry.event.HasField("turn_ended"):
+                self.ends[self.turn.id] = entry.envelope.sequence
 
     def about_to_record(self, kind: str) -> bool:
         return any(event.WhichOneof("kind") == kind for event in self.unwritten)

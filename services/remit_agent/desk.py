@@ -93,13 +93,12 @@ class Desk:
         ticket = pb.Ticket(
             message_id=turn,
             start=conversation.positions.get(turn, head.position + 1) - 1,
-            known=head.sequence,
-            settled=settled(turn),
-            inbox_length=len(inbox.events),
+            earliest_end=conversation.ends[turn] if settled(turn) else head.sequence + 1,
+            answers_through=0 if settled(turn) else len(inbox.events),
             workspace=_start(inbox).workspace,
         )
         self._views[name] = conversation
-        if not ticket.settled:
+        if not settled(turn):
             await self._ports.queue.put(name)
         return ticket
 

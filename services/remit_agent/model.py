@@ -91,5 +91,4 @@ class Model:
         )
 
     async def _say(self, live: Live) -> None:
-        live.message_id = self._conversation.turn.id
         await self._ports.feed.publish(self._conversation.name, live.SerializeToString())

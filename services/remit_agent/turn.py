@@ -34,7 +34,7 @@ async def _run_calls(conversation: Conversation, dispatch: contracts.Dispatch) -
     """Lends the head to dispatch, which commits the reply together with its calls' starts."""
     step = conversation.step
     request = RunCallsRequest(
-        conversation=conversation.name,
+        caller={"conversation": conversation.name, "agent": conversation.start.agent},
         workspace=conversation.start.workspace,
         head=conversation.stream.head,
         preamble=conversation.unwritten,

@@ -79,7 +79,9 @@ class Gate:
                 decisions.stopped.append(results.stopped(asked_for.id, str(error), step.started))
 
         broad = catalog.described.broad_workspace
-        request = JudgeRequest(conversation=step.conversation, broad_workspace=broad, cases=cases)
+        request = JudgeRequest(
+            conversation=step.caller.conversation, broad_workspace=broad, cases=cases
+        )
         for case, ruling in zip(cases, (await self._policy.judge(request)).rulings, strict=True):
             call = _call(step, case)
             if ruling.verdict == VERDICT_ALLOW:
@@ -107,7 +109,7 @@ class Gate:
             preview = ""
         return Approval(
             id=ruling.approval_id,
-            conversation=call.conversation,
+            conversation=call.caller.conversation,
             call_id=call.id,
             tool=case.known_as,
             arguments=call.arguments,
@@ -130,7 +132,8 @@ def _admit(call: ToolCall, catalog: Catalog, *, again: bool) -> Case:
 
 def _call(step: RunCallsRequest, case: Case) -> Call:
     return Call(
-        conversation=step.conversation,
+        caller=step.caller,
+        sequence=step.head.sequence + len(step.preamble),
         id=case.call_id,
         origin=case.tool.origin,
         tool=case.tool.name,

@@ -22,9 +22,7 @@ class Outcome:
             self._in_turn = event.message.id == ticket.message_id
         if self._in_turn:
             self._add(event)
-        if sequence <= ticket.known:
-            self.final = ticket.settled and sequence == ticket.known
-        elif self._in_turn and event.HasField("turn_ended"):
+        if self._in_turn and event.HasField("turn_ended") and sequence >= ticket.earliest_end:
             self.final = not self._about_to_go_on(event.turn_ended)
         return self._in_turn
 
@@ -36,7 +34,7 @@ class Outcome:
         return result
 
     def _about_to_go_on(self, ended: TurnEnded) -> bool:
-        return ended.status == STATUS_WAITING and ended.inbox_seen < self._ticket.inbox_length
+        return ended.status == STATUS_WAITING and ended.inbox_seen < self._ticket.answers_through
 
     def _add(self, event: Event) -> None:
         match event.WhichOneof("kind"):

@@ -54,7 +54,7 @@ class Watch:
                     raise from_code(news.failure.code, news.failure.message)
                 elif news.HasField("notice"):
                     yield Update(notice=news.notice)
-                elif news.message_id == ticket.message_id and not self._result_only:
+                elif not self._result_only:
                     for update in narration.of_delta(news):
                         yield update
         yield Update(result=outcome.result())
@@ -70,7 +70,9 @@ class Watch:
         stream = CONVERSATION + self._conversation
         # Waking for every commit would slow a turn whose steps nobody is shown.
         read = (
-            self._read_at_ends if self._result_only and not ticket.known else self._journal.follow
+            self._read_at_ends
+            if self._result_only and not ticket.earliest_end
+            else self._journal.follow
         )
         try:
             async with aclosing(read(stream, ticket.start)) as entries:

@@ -19,14 +19,12 @@ class Questions:
 
     def __init__(self, ports: Ports, journal: Journal) -> None:
         self._store = ports.store
-        self._blobs = ports.blobs
         self._journal = journal
 
     async def add(self, approval: Approval) -> None:
         key = key_of(approval.conversation)
-        cipher = await self._journal.cipher(key)
         plain = Event(approval_requested=approval).SerializeToString()
-        digest = await self._blobs.put(cipher.encrypt(plain, key, repeatable=True))
+        digest = await self._journal.stow(key, plain)
         await self._store.put(TABLE, approval.id, digest + key.encode())
 
     async def remove(self, approval_id: str) -> None:
@@ -43,6 +41,4 @@ class Questions:
 
     async def _open(self, value: bytes) -> Approval:
         digest, key = value[:DIGEST_BYTES], value[DIGEST_BYTES:].decode()
-        cipher = await self._journal.cipher(key)
-        plain = cipher.decrypt(await self._blobs.get(digest), key)
-        return Event.FromString(plain).approval_requested
+        return Event.FromString(await self._journal.fetch(key, digest)).approval_requested

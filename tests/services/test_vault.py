@@ -7,7 +7,7 @@ from remit_core.errors import Denied, Invalid
 from remit_core.pb.tools_pb2 import Call, Claim
 from remit_core.pb.vault_pb2 import MintGrantsRequest
 
-CALL = Call(conversation="c", id="1", tool="fs_write", arguments='{"path": "a"}')
+CALL = Call(id="1", tool="fs_write", arguments='{"path": "a"}')
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ async def test_a_grant_is_for_one_call_on_one_instance_once(vault):
     grant = await grant_for(vault, checker)
 
     with pytest.raises(Denied, match="another call"):
-        await checker.spend(grant, Call(conversation="c", id="1", tool="fs_write", arguments="{}"))
+        await checker.spend(grant, Call(id="1", tool="fs_write", arguments="{}"))
     with pytest.raises(Denied, match="another call"):
         await grants.GrantChecker(vault).spend(grant, CALL)
     await checker.spend(grant, CALL)

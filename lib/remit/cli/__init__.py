@@ -2,7 +2,18 @@
 
 import typer
 
-from remit.cli import approvals, records, secrets, serve, setup, turns
+from remit.cli import (
+    approvals,
+    archive,
+    branches,
+    files,
+    modules,
+    records,
+    secrets,
+    serve,
+    setup,
+    turns,
+)
 from remit.cli.common import group, prepare_streams
 
 app = group("A self-hosted agent runtime that you can leave alone.")
@@ -13,6 +24,8 @@ for command in (setup.init, setup.doctor, records.log):
 app.add_typer(records.audit, name="audit")
 app.add_typer(approvals.app, name="approvals")
 app.add_typer(secrets.app, name="secrets")
+for commands in (branches, files, modules, archive):
+    commands.add_to(app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -41,6 +41,11 @@ class StreamQueue:
                     return StreamLease(job)
                 await job.nak(delay=min(0.02 * job.metadata.num_delivered, 1))
 
+    async def pending(self) -> list[str]:
+        with explained():
+            info = await self._js.stream_info(STREAM, subjects_filter=PREFIX + "*")
+        return [unescape(subject.removeprefix(PREFIX)) for subject in info.state.subjects or ()]
+
 
 class StreamLease:
     def __init__(self, job: Msg) -> None:

@@ -34,6 +34,9 @@ class SqliteQueue:
         key = await self._ready.get()
         return SqliteLease(key, self._puts[key], self)
 
+    async def pending(self) -> list[str]:
+        return list(self._puts)
+
     def _admit(self, key: str, puts: int) -> None:
         if key not in self._puts:
             self._ready.put_nowait(key)

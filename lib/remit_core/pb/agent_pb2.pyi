@@ -9,16 +9,18 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SendRequest(_message.Message):
-    __slots__ = ("conversation", "start", "message", "default_workspace")
+    __slots__ = ("conversation", "start", "message", "default_workspace", "preferences")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     DEFAULT_WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    PREFERENCES_FIELD_NUMBER: _ClassVar[int]
     conversation: str
     start: _events_pb2.ConversationStarted
     message: _events_pb2.UserMessage
     default_workspace: str
-    def __init__(self, conversation: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., message: _Optional[_Union[_events_pb2.UserMessage, _Mapping]] = ..., default_workspace: _Optional[str] = ...) -> None: ...
+    preferences: _events_pb2.Preferences
+    def __init__(self, conversation: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., message: _Optional[_Union[_events_pb2.UserMessage, _Mapping]] = ..., default_workspace: _Optional[str] = ..., preferences: _Optional[_Union[_events_pb2.Preferences, _Mapping]] = ...) -> None: ...
 
 class SendResponse(_message.Message):
     __slots__ = ("ticket",)
@@ -53,35 +55,33 @@ class AbortResponse(_message.Message):
     def __init__(self, message_id: _Optional[str] = ...) -> None: ...
 
 class Ticket(_message.Message):
-    __slots__ = ("message_id", "start", "known", "settled", "inbox_length", "workspace")
+    __slots__ = ("message_id", "start", "earliest_end", "answers_through", "workspace", "quiet")
     MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
-    KNOWN_FIELD_NUMBER: _ClassVar[int]
-    SETTLED_FIELD_NUMBER: _ClassVar[int]
-    INBOX_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    EARLIEST_END_FIELD_NUMBER: _ClassVar[int]
+    ANSWERS_THROUGH_FIELD_NUMBER: _ClassVar[int]
     WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    QUIET_FIELD_NUMBER: _ClassVar[int]
     message_id: str
     start: int
-    known: int
-    settled: bool
-    inbox_length: int
+    earliest_end: int
+    answers_through: int
     workspace: str
-    def __init__(self, message_id: _Optional[str] = ..., start: _Optional[int] = ..., known: _Optional[int] = ..., settled: _Optional[bool] = ..., inbox_length: _Optional[int] = ..., workspace: _Optional[str] = ...) -> None: ...
+    quiet: bool
+    def __init__(self, message_id: _Optional[str] = ..., start: _Optional[int] = ..., earliest_end: _Optional[int] = ..., answers_through: _Optional[int] = ..., workspace: _Optional[str] = ..., quiet: _Optional[bool] = ...) -> None: ...
 
 class Live(_message.Message):
-    __slots__ = ("message_id", "delta", "notice", "failure", "ended", "sequence", "offset")
-    MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("delta", "notice", "failure", "ended", "sequence", "offset")
     DELTA_FIELD_NUMBER: _ClassVar[int]
     NOTICE_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
     ENDED_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
-    message_id: str
     delta: _model_pb2.Delta
     notice: _model_pb2.Notice
     failure: _bus_pb2.Failure
     ended: bool
     sequence: int
     offset: int
-    def __init__(self, message_id: _Optional[str] = ..., delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., failure: _Optional[_Union[_bus_pb2.Failure, _Mapping]] = ..., ended: _Optional[bool] = ..., sequence: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...
+    def __init__(self, delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., failure: _Optional[_Union[_bus_pb2.Failure, _Mapping]] = ..., ended: _Optional[bool] = ..., sequence: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...

@@ -22,24 +22,27 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from remit_core.pb import bus_pb2 as remit_dot_bus_dot_v1_dot_bus__pb2
 from remit_core.pb import events_pb2 as remit_dot_events_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fremit/policy/v1/approvals.proto\x12\x0fremit.policy.v1\x1a\x1cremit/events/v1/events.proto\"\x16\n\x14ListApprovalsRequest\"E\n\x15ListApprovalsResponse\x12,\n\tapprovals\x18\x01 \x03(\x0b\x32\x19.remit.events.v1.Approval\"a\n\x15\x41nswerApprovalRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x61pprove\x18\x02 \x01(\x08\x12\x1a\n\x12whole_conversation\x18\x03 \x01(\x08\x12\x0f\n\x07\x63omment\x18\x04 \x01(\t\"E\n\x16\x41nswerApprovalResponse\x12+\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x19.remit.events.v1.Approval2\xd5\x01\n\x10\x41pprovalsService\x12^\n\rListApprovals\x12%.remit.policy.v1.ListApprovalsRequest\x1a&.remit.policy.v1.ListApprovalsResponse\x12\x61\n\x0e\x41nswerApproval\x12&.remit.policy.v1.AnswerApprovalRequest\x1a\'.remit.policy.v1.AnswerApprovalResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fremit/policy/v1/approvals.proto\x12\x0fremit.policy.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\"\x16\n\x14ListApprovalsRequest\"E\n\x15ListApprovalsResponse\x12,\n\tapprovals\x18\x01 \x03(\x0b\x32\x19.remit.events.v1.Approval\"a\n\x15\x41nswerApprovalRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x61pprove\x18\x02 \x01(\x08\x12\x1a\n\x12whole_conversation\x18\x03 \x01(\x08\x12\x0f\n\x07\x63omment\x18\x04 \x01(\t\"E\n\x16\x41nswerApprovalResponse\x12+\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x19.remit.events.v1.Approval2\xdb\x01\n\x10\x41pprovalsService\x12^\n\rListApprovals\x12%.remit.policy.v1.ListApprovalsRequest\x1a&.remit.policy.v1.ListApprovalsResponse\x12\x61\n\x0e\x41nswerApproval\x12&.remit.policy.v1.AnswerApprovalRequest\x1a\'.remit.policy.v1.AnswerApprovalResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'remit.policy.v1.approvals_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_LISTAPPROVALSREQUEST']._serialized_start=82
-  _globals['_LISTAPPROVALSREQUEST']._serialized_end=104
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=106
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=175
-  _globals['_ANSWERAPPROVALREQUEST']._serialized_start=177
-  _globals['_ANSWERAPPROVALREQUEST']._serialized_end=274
-  _globals['_ANSWERAPPROVALRESPONSE']._serialized_start=276
-  _globals['_ANSWERAPPROVALRESPONSE']._serialized_end=345
-  _globals['_APPROVALSSERVICE']._serialized_start=348
-  _globals['_APPROVALSSERVICE']._serialized_end=561
+  _globals['_APPROVALSSERVICE']._loaded_options = None
+  _globals['_APPROVALSSERVICE']._serialized_options = b'\220\265\030\001'
+  _globals['_LISTAPPROVALSREQUEST']._serialized_start=106
+  _globals['_LISTAPPROVALSREQUEST']._serialized_end=128
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=130
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=199
+  _globals['_ANSWERAPPROVALREQUEST']._serialized_start=201
+  _globals['_ANSWERAPPROVALREQUEST']._serialized_end=298
+  _globals['_ANSWERAPPROVALRESPONSE']._serialized_start=300
+  _globals['_ANSWERAPPROVALRESPONSE']._serialized_end=369
+  _globals['_APPROVALSSERVICE']._serialized_start=372
+  _globals['_APPROVALSSERVICE']._serialized_end=591
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from remit_core.pb import bus_pb2 as _bus_pb2
 from remit_core.pb import events_pb2 as _events_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor

@@ -25,9 +25,10 @@ _sym_db = _symbol_database.Default()
 from remit_core.pb import events_pb2 as remit_dot_events_dot_v1_dot_events__pb2
 from remit_core.pb import records_pb2 as remit_dot_events_dot_v1_dot_records__pb2
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
+from remit_core.pb import tools_pb2 as remit_dot_tools_dot_v1_dot_tools__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n remit/dispatch/v1/dispatch.proto\x12\x11remit.dispatch.v1\x1a\x1cremit/events/v1/events.proto\x1a\x1dremit/events/v1/records.proto\x1a\x1aremit/model/v1/model.proto\"%\n\x10ListToolsRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\"J\n\x11ListToolsResponse\x12#\n\x05tools\x18\x01 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x10\n\x08problems\x18\x02 \x03(\t\"\xaf\x02\n\x0fRunCallsRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x11\n\tworkspace\x18\x02 \x01(\t\x12#\n\x04head\x18\x03 \x01(\x0b\x32\x15.remit.events.v1.Head\x12(\n\x08preamble\x18\x04 \x03(\x0b\x32\x16.remit.events.v1.Event\x12\'\n\x05\x63\x61lls\x18\x05 \x03(\x0b\x32\x18.remit.model.v1.ToolCall\x12\x0f\n\x07started\x18\x06 \x03(\t\x12<\n\x05\x61sked\x18\x07 \x03(\x0b\x32-.remit.dispatch.v1.RunCallsRequest.AskedEntry\x1a,\n\nAskedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"_\n\x10RunCallsResponse\x12#\n\x04head\x18\x01 \x01(\x0b\x32\x15.remit.events.v1.Head\x12&\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x16.remit.events.v1.Event2\xbe\x01\n\x0f\x44ispatchService\x12V\n\tListTools\x12#.remit.dispatch.v1.ListToolsRequest\x1a$.remit.dispatch.v1.ListToolsResponse\x12S\n\x08RunCalls\x12\".remit.dispatch.v1.RunCallsRequest\x1a#.remit.dispatch.v1.RunCallsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n remit/dispatch/v1/dispatch.proto\x12\x11remit.dispatch.v1\x1a\x1cremit/events/v1/events.proto\x1a\x1dremit/events/v1/records.proto\x1a\x1aremit/model/v1/model.proto\x1a\x1aremit/tools/v1/tools.proto\"M\n\x10ListToolsRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12&\n\x06\x63\x61ller\x18\x02 \x01(\x0b\x32\x16.remit.tools.v1.Caller\"v\n\x11ListToolsResponse\x12#\n\x05tools\x18\x01 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x10\n\x08problems\x18\x02 \x03(\t\x12*\n\x08\x62riefing\x18\x03 \x01(\x0b\x32\x18.remit.tools.v1.Briefing\"\xd9\x02\n\x0fRunCallsRequest\x12&\n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x16.remit.tools.v1.Caller\x12\x11\n\tworkspace\x18\x02 \x01(\t\x12#\n\x04head\x18\x03 \x01(\x0b\x32\x15.remit.events.v1.Head\x12(\n\x08preamble\x18\x04 \x03(\x0b\x32\x16.remit.events.v1.Event\x12\'\n\x05\x63\x61lls\x18\x05 \x03(\x0b\x32\x18.remit.model.v1.ToolCall\x12\x0f\n\x07started\x18\x06 \x03(\t\x12<\n\x05\x61sked\x18\x07 \x03(\x0b\x32-.remit.dispatch.v1.RunCallsRequest.AskedEntry\x12\x16\n\x0elongest_result\x18\x08 \x01(\r\x1a,\n\nAskedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"_\n\x10RunCallsResponse\x12#\n\x04head\x18\x01 \x01(\x0b\x32\x15.remit.events.v1.Head\x12&\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x16.remit.events.v1.Event2\xbe\x01\n\x0f\x44ispatchService\x12V\n\tListTools\x12#.remit.dispatch.v1.ListToolsRequest\x1a$.remit.dispatch.v1.ListToolsResponse\x12S\n\x08RunCalls\x12\".remit.dispatch.v1.RunCallsRequest\x1a#.remit.dispatch.v1.RunCallsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,16 +37,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RUNCALLSREQUEST_ASKEDENTRY']._loaded_options = None
   _globals['_RUNCALLSREQUEST_ASKEDENTRY']._serialized_options = b'8\001'
-  _globals['_LISTTOOLSREQUEST']._serialized_start=144
-  _globals['_LISTTOOLSREQUEST']._serialized_end=181
-  _globals['_LISTTOOLSRESPONSE']._serialized_start=183
-  _globals['_LISTTOOLSRESPONSE']._serialized_end=257
-  _globals['_RUNCALLSREQUEST']._serialized_start=260
-  _globals['_RUNCALLSREQUEST']._serialized_end=563
-  _globals['_RUNCALLSREQUEST_ASKEDENTRY']._serialized_start=519
-  _globals['_RUNCALLSREQUEST_ASKEDENTRY']._serialized_end=563
-  _globals['_RUNCALLSRESPONSE']._serialized_start=565
-  _globals['_RUNCALLSRESPONSE']._serialized_end=660
-  _globals['_DISPATCHSERVICE']._serialized_start=663
-  _globals['_DISPATCHSERVICE']._serialized_end=853
+  _globals['_LISTTOOLSREQUEST']._serialized_start=172
+  _globals['_LISTTOOLSREQUEST']._serialized_end=249
+  _globals['_LISTTOOLSRESPONSE']._serialized_start=251
+  _globals['_LISTTOOLSRESPONSE']._serialized_end=369
+  _globals['_RUNCALLSREQUEST']._serialized_start=372
+  _globals['_RUNCALLSREQUEST']._serialized_end=717
+  _globals['_RUNCALLSREQUEST_ASKEDENTRY']._serialized_start=673
+  _globals['_RUNCALLSREQUEST_ASKEDENTRY']._serialized_end=717
+  _globals['_RUNCALLSRESPONSE']._serialized_start=719
+  _globals['_RUNCALLSRESPONSE']._serialized_end=814
+  _globals['_DISPATCHSERVICE']._serialized_start=817
+  _globals['_DISPATCHSERVICE']._serialized_end=1007
 # @@protoc_insertion_point(module_scope)

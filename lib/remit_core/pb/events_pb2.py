@@ -24,39 +24,64 @@ _sym_db = _symbol_database.Default()
 
 from remit_core.pb import records_pb2 as remit_dot_events_dot_v1_dot_records__pb2
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
+from remit_core.pb import router_pb2 as remit_dot_router_dot_v1_dot_router__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/events/v1/events.proto\x12\x0fremit.events.v1\x1a\x1dremit/events/v1/records.proto\x1a\x1aremit/model/v1/model.proto\"\x96\x05\n\x05\x45vent\x12\x44\n\x14\x63onversation_started\x18\x01 \x01(\x0b\x32$.remit.events.v1.ConversationStartedH\x00\x12/\n\x07message\x18\x02 \x01(\x0b\x32\x1c.remit.events.v1.UserMessageH\x00\x12<\n\x11\x61pproval_answered\x18\x03 \x01(\x0b\x32\x1f.remit.events.v1.ApprovalAnswerH\x00\x12\x37\n\x0fretry_requested\x18\x04 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12\x37\n\x0f\x61\x62ort_requested\x18\x05 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12\x34\n\x0cturn_resumed\x18\x06 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12&\n\x05reply\x18\x07 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12\x37\n\x12\x61pproval_requested\x18\x08 \x01(\x0b\x32\x19.remit.events.v1.ApprovalH\x00\x12\x34\n\x0c\x63\x61ll_started\x18\t \x01(\x0b\x32\x1c.remit.events.v1.CallStartedH\x00\x12\x36\n\rcall_finished\x18\n \x01(\x0b\x32\x1d.remit.events.v1.CallFinishedH\x00\x12\x30\n\nturn_ended\x18\x0b \x01(\x0b\x32\x1a.remit.events.v1.TurnEndedH\x00\x12\'\n\x06sealed\x18\x0c \x01(\x0b\x32\x15.remit.events.v1.SealH\x00\x42\x06\n\x04kind\"m\n\x05\x45ntry\x12+\n\x08\x65nvelope\x18\x01 \x01(\x0b\x32\x19.remit.events.v1.Envelope\x12%\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x16.remit.events.v1.Event\x12\x10\n\x08position\x18\x03 \x01(\x04\"w\n\x13\x43onversationStarted\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x11\n\tworkspace\x18\x02 \x01(\t\x12\x14\n\x0cinstructions\x18\x03 \x01(\t\x12(\n\x07history\x18\x04 \x03(\x0b\x32\x17.remit.model.v1.Message\"<\n\x0bUserMessage\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x13\n\x0btraceparent\x18\x03 \x01(\t\"!\n\x0bTurnRequest\x12\x12\n\nmessage_id\x18\x01 \x01(\t\"\x8f\x01\n\x08\x41pproval\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61ll_id\x18\x03 \x01(\t\x12\x0c\n\x04tool\x18\x04 \x01(\t\x12\x11\n\targuments\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0f\n\x07preview\x18\x07 \x01(\t\x12\x0e\n\x06\x63overs\x18\x08 \x01(\t\"X\n\x0e\x41pprovalAnswer\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x10\n\x08\x61pproved\x18\x02 \x01(\x08\x12\x0e\n\x06\x63overs\x18\x03 \x01(\t\x12\x0f\n\x07\x63omment\x18\x04 \x01(\t\"@\n\x0b\x43\x61llStarted\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\t\x12\x0c\n\x04tool\x18\x02 \x01(\t\x12\x12\n\nallowed_by\x18\x03 \x01(\t\"L\n\x0c\x43\x61llFinished\x12*\n\x06result\x18\x01 \x01(\x0b\x32\x1a.remit.model.v1.ToolResult\x12\x10\n\x08instance\x18\x02 \x01(\t\"k\n\tTurnEnded\x12\x12\n\nmessage_id\x18\x01 \x01(\t\x12\'\n\x06status\x18\x02 \x01(\x0e\x32\x17.remit.events.v1.Status\x12\r\n\x05\x65rror\x18\x03 \x01(\t\x12\x12\n\ninbox_seen\x18\x04 \x01(\x04\"(\n\x04Seal\x12\r\n\x05heads\x18\x01 \x01(\x0c\x12\x11\n\tsignature\x18\x02 \x01(\x0c\"V\n\x0bSealedHeads\x12\x0f\n\x07through\x18\x01 \x01(\x04\x12$\n\x05heads\x18\x02 \x03(\x0b\x32\x15.remit.events.v1.Head\x12\x10\n\x08previous\x18\x03 \x01(\x0c*l\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTATUS_DONE\x10\x01\x12\x11\n\rSTATUS_FAILED\x10\x02\x12\x12\n\x0eSTATUS_ABORTED\x10\x03\x12\x12\n\x0eSTATUS_WAITING\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/events/v1/events.proto\x12\x0fremit.events.v1\x1a\x1dremit/events/v1/records.proto\x1a\x1aremit/model/v1/model.proto\x1a\x1cremit/router/v1/router.proto\"\x8d\t\n\x05\x45vent\x12\x44\n\x14\x63onversation_started\x18\x01 \x01(\x0b\x32$.remit.events.v1.ConversationStartedH\x00\x12/\n\x07message\x18\x02 \x01(\x0b\x32\x1c.remit.events.v1.UserMessageH\x00\x12<\n\x11\x61pproval_answered\x18\x03 \x01(\x0b\x32\x1f.remit.events.v1.ApprovalAnswerH\x00\x12\x37\n\x0fretry_requested\x18\x04 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12\x37\n\x0f\x61\x62ort_requested\x18\x05 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12;\n\x13preferences_changed\x18\r \x01(\x0b\x32\x1c.remit.events.v1.PreferencesH\x00\x12\x34\n\x0cturn_resumed\x18\x06 \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12\x33\n\x0bturn_paused\x18\x0e \x01(\x0b\x32\x1c.remit.events.v1.TurnRequestH\x00\x12*\n\x08prepared\x18\x0f \x01(\x0b\x32\x16.remit.router.v1.SetupH\x00\x12&\n\x05reply\x18\x07 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12\x37\n\x12\x61pproval_requested\x18\x08 \x01(\x0b\x32\x19.remit.events.v1.ApprovalH\x00\x12\x34\n\x0c\x63\x61ll_started\x18\t \x01(\x0b\x32\x1c.remit.events.v1.CallStartedH\x00\x12\x36\n\rcall_finished\x18\n \x01(\x0b\x32\x1d.remit.events.v1.CallFinishedH\x00\x12\x30\n\nturn_ended\x18\x0b \x01(\x0b\x32\x1a.remit.events.v1.TurnEndedH\x00\x12.\n\x08injected\x18\x10 \x01(\x0b\x32\x1a.remit.events.v1.InjectionH\x00\x12\'\n\x06\x66olded\x18\x11 \x01(\x0b\x32\x15.remit.events.v1.FoldH\x00\x12\x30\n\x08withheld\x18\x12 \x01(\x0b\x32\x1c.remit.events.v1.WithholdingH\x00\x12\x32\n\nsuppressed\x18\x13 \x01(\x0b\x32\x1c.remit.events.v1.SuppressionH\x00\x12\x33\n\x0c\x62ranch_moved\x18\x14 \x01(\x0b\x32\x1b.remit.events.v1.BranchMoveH\x00\x12\'\n\x06sealed\x18\x0c \x01(\x0b\x32\x15.remit.events.v1.SealH\x00\x12\x35\n\rfiles_changed\x18\x15 \x01(\x0b\x32\x1c.remit.events.v1.FileChangesH\x00\x12,\n\x06\x65rased\x18\x16 \x01(\x0b\x32\x1a.remit.events.v1.TombstoneH\x00\x42\x06\n\x04kind\"m\n\x05\x45ntry\x12+\n\x08\x65nvelope\x18\x01 \x01(\x0b\x32\x19.remit.events.v1.Envelope\x12%\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x16.remit.events.v1.Event\x12\x10\n\x08position\x18\x03 \x01(\x04\"\xa8\x01\n\x13\x43onversationStarted\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x11\n\tworkspace\x18\x02 \x01(\t\x12\x14\n\x0cinstructions\x18\x03 \x01(\t\x12(\n\x07history\x18\x04 \x03(\x0b\x32\x17.remit.model.v1.Message\x12/\n\ndelegation\x18\x05 \x01(\x0b\x32\x1b.remit.events.v1.Delegation\"S\n\nDelegation\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\r\n\x05tools\x18\x03 \x03(\t\x12\x11\n\tread_only\x18\x04 \x01(\x08\"\xc9\x01\n\x0bUserMessage\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x13\n\x0btraceparent\x18\x03 \x01(\t\x12%\n\x06images\x18\x04 \x03(\x0b\x32\x15.remit.model.v1.Image\x12+\n\x08\x64\x65livery\x18\x05 \x01(\x0e\x32\x19.remit.events.v1.Delivery\x12\'\n\x06sender\x18\x06 \x01(\x0b\x32\x17.remit.events.v1.Sender\x12\x0e\n\x06pinned\x18\x07 \x01(\x08\"&\n\x06Sender\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\"\xd7\x01\n\x0bPreferences\x12\x12\n\x05model\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x15\n\x08planning\x18\x02 \x01(\x08H\x01\x88\x01\x01\x12\x15\n\x08strategy\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x1a\n\rrecent_tokens\x18\x04 \x01(\rH\x03\x88\x01\x01\x12\x1e\n\x11tool_result_guard\x18\x05 \x01(\x08H\x04\x88\x01\x01\x42\x08\n\x06_modelB\x0b\n\t_planningB\x0b\n\t_strategyB\x10\n\x0e_recent_tokensB\x14\n\x12_tool_result_guard\"!\n\x0bTurnRequest\x12\x12\n\nmessage_id\x18\x01 \x01(\t\"\xa5\x01\n\x08\x41pproval\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\x12\x0f\n\x07\x63\x61ll_id\x18\x03 \x01(\t\x12\x0c\n\x04tool\x18\x04 \x01(\t\x12\x11\n\targuments\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0f\n\x07preview\x18\x07 \x01(\t\x12\x0e\n\x06\x63overs\x18\x08 \x01(\t\x12\x14\n\x0c\x64\x65legated_by\x18\t \x01(\t\"X\n\x0e\x41pprovalAnswer\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x10\n\x08\x61pproved\x18\x02 \x01(\x08\x12\x0e\n\x06\x63overs\x18\x03 \x01(\t\x12\x0f\n\x07\x63omment\x18\x04 \x01(\t\"@\n\x0b\x43\x61llStarted\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\t\x12\x0c\n\x04tool\x18\x02 \x01(\t\x12\x12\n\nallowed_by\x18\x03 \x01(\t\"`\n\x0c\x43\x61llFinished\x12*\n\x06result\x18\x01 \x01(\x0b\x32\x1a.remit.model.v1.ToolResult\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x12\n\nwhole_text\x18\x03 \x01(\x0c\"y\n\tTurnEnded\x12\x12\n\nmessage_id\x18\x01 \x01(\t\x12\'\n\x06status\x18\x02 \x01(\x0e\x32\x17.remit.events.v1.Status\x12\r\n\x05\x65rror\x18\x03 \x01(\t\x12\x12\n\ninbox_seen\x18\x04 \x01(\x04\x12\x0c\n\x04note\x18\x05 \x01(\t\"8\n\tInjection\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\r\n\x05topic\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"\x96\x01\n\x04\x46old\x12\r\n\x05\x66irst\x18\x01 \x01(\x04\x12\x0c\n\x04last\x18\x02 \x01(\x04\x12\r\n\x05level\x18\x03 \x01(\r\x12\x0f\n\x07summary\x18\x04 \x01(\t\x12\x0c\n\x04kept\x18\x05 \x03(\x04\x12\r\n\x05model\x18\x06 \x01(\t\x12$\n\x05usage\x18\x07 \x01(\x0b\x32\x15.remit.model.v1.Usage\x12\x0e\n\x06\x62udget\x18\x08 \x01(\r\"?\n\x0bWithholding\x12\x10\n\x08\x63\x61ll_ids\x18\x01 \x03(\t\x12\x0e\n\x06images\x18\x02 \x01(\x08\x12\x0e\n\x06reason\x18\x03 \x01(\t\" \n\x0bSuppression\x12\x11\n\tsequences\x18\x01 \x03(\x04\"a\n\nBranchMove\x12\x0e\n\x06\x62ranch\x18\x01 \x01(\t\x12\n\n\x02to\x18\x02 \x01(\x04\x12#\n\x04move\x18\x03 \x01(\x0e\x32\x15.remit.events.v1.Move\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\r\n\x0b\x46ileChanges\"\x0b\n\tTombstone\"(\n\x04Seal\x12\r\n\x05heads\x18\x01 \x01(\x0c\x12\x11\n\tsignature\x18\x02 \x01(\x0c\"V\n\x0bSealedHeads\x12\x0f\n\x07through\x18\x01 \x01(\x04\x12$\n\x05heads\x18\x02 \x03(\x0b\x32\x15.remit.events.v1.Head\x12\x10\n\x08previous\x18\x03 \x01(\x0c*L\n\x08\x44\x65livery\x12\x18\n\x14\x44\x45LIVERY_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x44\x45LIVERY_STEER\x10\x01\x12\x12\n\x0e\x44\x45LIVERY_QUIET\x10\x02*l\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTATUS_DONE\x10\x01\x12\x11\n\rSTATUS_FAILED\x10\x02\x12\x12\n\x0eSTATUS_ABORTED\x10\x03\x12\x12\n\x0eSTATUS_WAITING\x10\x04*Z\n\x04Move\x12\x14\n\x10MOVE_UNSPECIFIED\x10\x00\x12\r\n\tMOVE_FORK\x10\x01\x12\x0f\n\x0bMOVE_SWITCH\x10\x02\x12\r\n\tMOVE_UNDO\x10\x03\x12\r\n\tMOVE_REDO\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'remit.events.v1.events_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STATUS']._serialized_start=1721
-  _globals['_STATUS']._serialized_end=1829
-  _globals['_EVENT']._serialized_start=109
-  _globals['_EVENT']._serialized_end=771
-  _globals['_ENTRY']._serialized_start=773
-  _globals['_ENTRY']._serialized_end=882
-  _globals['_CONVERSATIONSTARTED']._serialized_start=884
-  _globals['_CONVERSATIONSTARTED']._serialized_end=1003
-  _globals['_USERMESSAGE']._serialized_start=1005
-  _globals['_USERMESSAGE']._serialized_end=1065
-  _globals['_TURNREQUEST']._serialized_start=1067
-  _globals['_TURNREQUEST']._serialized_end=1100
-  _globals['_APPROVAL']._serialized_start=1103
-  _globals['_APPROVAL']._serialized_end=1246
-  _globals['_APPROVALANSWER']._serialized_start=1248
-  _globals['_APPROVALANSWER']._serialized_end=1336
-  _globals['_CALLSTARTED']._serialized_start=1338
-  _globals['_CALLSTARTED']._serialized_end=1402
-  _globals['_CALLFINISHED']._serialized_start=1404
-  _globals['_CALLFINISHED']._serialized_end=1480
-  _globals['_TURNENDED']._serialized_start=1482
-  _globals['_TURNENDED']._serialized_end=1589
-  _globals['_SEAL']._serialized_start=1591
-  _globals['_SEAL']._serialized_end=1631
-  _globals['_SEALEDHEADS']._serialized_start=1633
-  _globals['_SEALEDHEADS']._serialized_end=1719
+  _globals['_DELIVERY']._serialized_start=3282
+  _globals['_DELIVERY']._serialized_end=3358
+  _globals['_STATUS']._serialized_start=3360
+  _globals['_STATUS']._serialized_end=3468
+  _globals['_MOVE']._serialized_start=3470
+  _globals['_MOVE']._serialized_end=3560
+  _globals['_EVENT']._serialized_start=139
+  _globals['_EVENT']._serialized_end=1304
+  _globals['_ENTRY']._serialized_start=1306
+  _globals['_ENTRY']._serialized_end=1415
+  _globals['_CONVERSATIONSTARTED']._serialized_start=1418
+  _globals['_CONVERSATIONSTARTED']._serialized_end=1586
+  _globals['_DELEGATION']._serialized_start=1588
+  _globals['_DELEGATION']._serialized_end=1671
+  _globals['_USERMESSAGE']._serialized_start=1674
+  _globals['_USERMESSAGE']._serialized_end=1875
+  _globals['_SENDER']._serialized_start=1877
+  _globals['_SENDER']._serialized_end=1915
+  _globals['_PREFERENCES']._serialized_start=1918
+  _globals['_PREFERENCES']._serialized_end=2133
+  _globals['_TURNREQUEST']._serialized_start=2135
+  _globals['_TURNREQUEST']._serialized_end=2168
+  _globals['_APPROVAL']._serialized_start=2171
+  _globals['_APPROVAL']._serialized_end=2336
+  _globals['_APPROVALANSWER']._serialized_start=2338
+  _globals['_APPROVALANSWER']._serialized_end=2426
+  _globals['_CALLSTARTED']._serialized_start=2428
+  _globals['_CALLSTARTED']._serialized_end=2492
+  _globals['_CALLFINISHED']._serialized_start=2494
+  _globals['_CALLFINISHED']._serialized_end=2590
+  _globals['_TURNENDED']._serialized_start=2592
+  _globals['_TURNENDED']._serialized_end=2713
+  _globals['_INJECTION']._serialized_start=2715
+  _globals['_INJECTION']._serialized_end=2771
+  _globals['_FOLD']._serialized_start=2774
+  _globals['_FOLD']._serialized_end=2924
+  _globals['_WITHHOLDING']._serialized_start=2926
+  _globals['_WITHHOLDING']._serialized_end=2989
+  _globals['_SUPPRESSION']._serialized_start=2991
+  _globals['_SUPPRESSION']._serialized_end=3023
+  _globals['_BRANCHMOVE']._serialized_start=3025
+  _globals['_BRANCHMOVE']._serialized_end=3122
+  _globals['_FILECHANGES']._serialized_start=3124
+  _globals['_FILECHANGES']._serialized_end=3137
+  _globals['_TOMBSTONE']._serialized_start=3139
+  _globals['_TOMBSTONE']._serialized_end=3150
+  _globals['_SEAL']._serialized_start=3152
+  _globals['_SEAL']._serialized_end=3192
+  _globals['_SEALEDHEADS']._serialized_start=3194
+  _globals['_SEALEDHEADS']._serialized_end=3280
 # @@protoc_insertion_point(module_scope)

@@ -22,41 +22,44 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from remit_core.pb import bus_pb2 as remit_dot_bus_dot_v1_dot_bus__pb2
 from remit_core.pb import events_pb2 as remit_dot_events_dot_v1_dot_events__pb2
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eremit/gateway/v1/gateway.proto\x12\x10remit.gateway.v1\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"\xa9\x01\n\nRunRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\x12\x12\n\nmessage_id\x18\x03 \x01(\t\x12\x33\n\x05start\x18\x04 \x01(\x0b\x32$.remit.events.v1.ConversationStarted\x12\x13\n\x0bresult_only\x18\x05 \x01(\x08\x12\x19\n\x11\x64\x65\x66\x61ult_workspace\x18\x06 \x01(\t\"7\n\x0bRunResponse\x12(\n\x06update\x18\x01 \x01(\x0b\x32\x18.remit.gateway.v1.Update\"]\n\rResumeRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x13\n\x0bresult_only\x18\x02 \x01(\x08\x12\x12\n\nmessage_id\x18\x03 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x04 \x01(\x04\":\n\x0eResumeResponse\x12(\n\x06update\x18\x01 \x01(\x0b\x32\x18.remit.gateway.v1.Update\"$\n\x0c\x41\x62ortRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"#\n\rAbortResponse\x12\x12\n\nmessage_id\x18\x01 \x01(\t\"$\n\x0f\x44iagnoseRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\"?\n\x10\x44iagnoseResponse\x12+\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x19.remit.gateway.v1.Finding\"6\n\x07\x46inding\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\n\n\x02ok\x18\x02 \x01(\x08\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"\xfd\x01\n\x06Update\x12.\n\x08\x61\x63\x63\x65pted\x18\x01 \x01(\x0b\x32\x1a.remit.gateway.v1.AcceptedH\x00\x12&\n\x05\x64\x65lta\x18\x02 \x01(\x0b\x32\x15.remit.model.v1.DeltaH\x00\x12(\n\x06notice\x18\x03 \x01(\x0b\x32\x16.remit.model.v1.NoticeH\x00\x12\'\n\x05\x65vent\x18\x04 \x01(\x0b\x32\x16.remit.events.v1.EventH\x00\x12.\n\x06result\x18\x05 \x01(\x0b\x32\x1c.remit.gateway.v1.TurnResultH\x00\x12\x10\n\x08sequence\x18\x06 \x01(\x04\x42\x06\n\x04kind\"G\n\x08\x41\x63\x63\x65pted\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x12\n\nmessage_id\x18\x02 \x01(\t\x12\x11\n\tworkspace\x18\x03 \x01(\t\"\x98\x02\n\nTurnResult\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\'\n\x06status\x18\x02 \x01(\x0e\x32\x17.remit.events.v1.Status\x12\x0c\n\x04text\x18\x03 \x01(\t\x12&\n\x06\x66inish\x18\x04 \x01(\x0e\x32\x16.remit.model.v1.Finish\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12,\n\tapprovals\x18\x06 \x03(\x0b\x32\x19.remit.events.v1.Approval\x12$\n\x05usage\x18\x07 \x01(\x0b\x32\x15.remit.model.v1.Usage\x12\x32\n\x10unknown_outcomes\x18\x08 \x03(\x0b\x32\x18.remit.model.v1.ToolCall2\xc2\x02\n\x0eGatewayService\x12\x44\n\x03Run\x12\x1c.remit.gateway.v1.RunRequest\x1a\x1d.remit.gateway.v1.RunResponse0\x01\x12M\n\x06Resume\x12\x1f.remit.gateway.v1.ResumeRequest\x1a .remit.gateway.v1.ResumeResponse0\x01\x12H\n\x05\x41\x62ort\x12\x1e.remit.gateway.v1.AbortRequest\x1a\x1f.remit.gateway.v1.AbortResponse\x12Q\n\x08\x44iagnose\x12!.remit.gateway.v1.DiagnoseRequest\x1a\".remit.gateway.v1.DiagnoseResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eremit/gateway/v1/gateway.proto\x12\x10remit.gateway.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"\xd0\x02\n\nRunRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\x12\x12\n\nmessage_id\x18\x03 \x01(\t\x12\x33\n\x05start\x18\x04 \x01(\x0b\x32$.remit.events.v1.ConversationStarted\x12\x13\n\x0bresult_only\x18\x05 \x01(\x08\x12\x19\n\x11\x64\x65\x66\x61ult_workspace\x18\x06 \x01(\t\x12%\n\x06images\x18\x07 \x03(\x0b\x32\x15.remit.model.v1.Image\x12+\n\x08\x64\x65livery\x18\x08 \x01(\x0e\x32\x19.remit.events.v1.Delivery\x12\x0e\n\x06sender\x18\t \x01(\t\x12\x0e\n\x06pinned\x18\n \x01(\x08\x12\x31\n\x0bpreferences\x18\x0b \x01(\x0b\x32\x1c.remit.events.v1.Preferences\"7\n\x0bRunResponse\x12(\n\x06update\x18\x01 \x01(\x0b\x32\x18.remit.gateway.v1.Update\"]\n\rResumeRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x13\n\x0bresult_only\x18\x02 \x01(\x08\x12\x12\n\nmessage_id\x18\x03 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x04 \x01(\x04\":\n\x0eResumeResponse\x12(\n\x06update\x18\x01 \x01(\x0b\x32\x18.remit.gateway.v1.Update\"$\n\x0c\x41\x62ortRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"#\n\rAbortResponse\x12\x12\n\nmessage_id\x18\x01 \x01(\t\"$\n\x0f\x44iagnoseRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\"?\n\x10\x44iagnoseResponse\x12+\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x19.remit.gateway.v1.Finding\"6\n\x07\x46inding\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\n\n\x02ok\x18\x02 \x01(\x08\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"\xfd\x01\n\x06Update\x12.\n\x08\x61\x63\x63\x65pted\x18\x01 \x01(\x0b\x32\x1a.remit.gateway.v1.AcceptedH\x00\x12&\n\x05\x64\x65lta\x18\x02 \x01(\x0b\x32\x15.remit.model.v1.DeltaH\x00\x12(\n\x06notice\x18\x03 \x01(\x0b\x32\x16.remit.model.v1.NoticeH\x00\x12\'\n\x05\x65vent\x18\x04 \x01(\x0b\x32\x16.remit.events.v1.EventH\x00\x12.\n\x06result\x18\x05 \x01(\x0b\x32\x1c.remit.gateway.v1.TurnResultH\x00\x12\x10\n\x08sequence\x18\x06 \x01(\x04\x42\x06\n\x04kind\"G\n\x08\x41\x63\x63\x65pted\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x12\n\nmessage_id\x18\x02 \x01(\t\x12\x11\n\tworkspace\x18\x03 \x01(\t\"\xa6\x02\n\nTurnResult\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\'\n\x06status\x18\x02 \x01(\x0e\x32\x17.remit.events.v1.Status\x12\x0c\n\x04text\x18\x03 \x01(\t\x12&\n\x06\x66inish\x18\x04 \x01(\x0e\x32\x16.remit.model.v1.Finish\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12,\n\tapprovals\x18\x06 \x03(\x0b\x32\x19.remit.events.v1.Approval\x12$\n\x05usage\x18\x07 \x01(\x0b\x32\x15.remit.model.v1.Usage\x12\x32\n\x10unknown_outcomes\x18\x08 \x03(\x0b\x32\x18.remit.model.v1.ToolCall\x12\x0c\n\x04note\x18\t \x01(\t2\xc8\x02\n\x0eGatewayService\x12\x44\n\x03Run\x12\x1c.remit.gateway.v1.RunRequest\x1a\x1d.remit.gateway.v1.RunResponse0\x01\x12M\n\x06Resume\x12\x1f.remit.gateway.v1.ResumeRequest\x1a .remit.gateway.v1.ResumeResponse0\x01\x12H\n\x05\x41\x62ort\x12\x1e.remit.gateway.v1.AbortRequest\x1a\x1f.remit.gateway.v1.AbortResponse\x12Q\n\x08\x44iagnose\x12!.remit.gateway.v1.DiagnoseRequest\x1a\".remit.gateway.v1.DiagnoseResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'remit.gateway.v1.gateway_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_RUNREQUEST']._serialized_start=111
-  _globals['_RUNREQUEST']._serialized_end=280
-  _globals['_RUNRESPONSE']._serialized_start=282
-  _globals['_RUNRESPONSE']._serialized_end=337
-  _globals['_RESUMEREQUEST']._serialized_start=339
-  _globals['_RESUMEREQUEST']._serialized_end=432
-  _globals['_RESUMERESPONSE']._serialized_start=434
-  _globals['_RESUMERESPONSE']._serialized_end=492
-  _globals['_ABORTREQUEST']._serialized_start=494
-  _globals['_ABORTREQUEST']._serialized_end=530
-  _globals['_ABORTRESPONSE']._serialized_start=532
-  _globals['_ABORTRESPONSE']._serialized_end=567
-  _globals['_DIAGNOSEREQUEST']._serialized_start=569
-  _globals['_DIAGNOSEREQUEST']._serialized_end=605
-  _globals['_DIAGNOSERESPONSE']._serialized_start=607
-  _globals['_DIAGNOSERESPONSE']._serialized_end=670
-  _globals['_FINDING']._serialized_start=672
-  _globals['_FINDING']._serialized_end=726
-  _globals['_UPDATE']._serialized_start=729
-  _globals['_UPDATE']._serialized_end=982
-  _globals['_ACCEPTED']._serialized_start=984
-  _globals['_ACCEPTED']._serialized_end=1055
-  _globals['_TURNRESULT']._serialized_start=1058
-  _globals['_TURNRESULT']._serialized_end=1338
-  _globals['_GATEWAYSERVICE']._serialized_start=1341
-  _globals['_GATEWAYSERVICE']._serialized_end=1663
+  _globals['_GATEWAYSERVICE']._loaded_options = None
+  _globals['_GATEWAYSERVICE']._serialized_options = b'\220\265\030\001'
+  _globals['_RUNREQUEST']._serialized_start=135
+  _globals['_RUNREQUEST']._serialized_end=471
+  _globals['_RUNRESPONSE']._serialized_start=473
+  _globals['_RUNRESPONSE']._serialized_end=528
+  _globals['_RESUMEREQUEST']._serialized_start=530
+  _globals['_RESUMEREQUEST']._serialized_end=623
+  _globals['_RESUMERESPONSE']._serialized_start=625
+  _globals['_RESUMERESPONSE']._serialized_end=683
+  _globals['_ABORTREQUEST']._serialized_start=685
+  _globals['_ABORTREQUEST']._serialized_end=721
+  _globals['_ABORTRESPONSE']._serialized_start=723
+  _globals['_ABORTRESPONSE']._serialized_end=758
+  _globals['_DIAGNOSEREQUEST']._serialized_start=760
+  _globals['_DIAGNOSEREQUEST']._serialized_end=796
+  _globals['_DIAGNOSERESPONSE']._serialized_start=798
+  _globals['_DIAGNOSERESPONSE']._serialized_end=861
+  _globals['_FINDING']._serialized_start=863
+  _globals['_FINDING']._serialized_end=917
+  _globals['_UPDATE']._serialized_start=920
+  _globals['_UPDATE']._serialized_end=1173
+  _globals['_ACCEPTED']._serialized_start=1175
+  _globals['_ACCEPTED']._serialized_end=1246
+  _globals['_TURNRESULT']._serialized_start=1249
+  _globals['_TURNRESULT']._serialized_end=1543
+  _globals['_GATEWAYSERVICE']._serialized_start=1546
+  _globals['_GATEWAYSERVICE']._serialized_end=1874
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from remit_core.pb import bus_pb2 as _bus_pb2
 from remit_core.pb import events_pb2 as _events_pb2
 from remit_core.pb import model_pb2 as _model_pb2
 from google.protobuf.internal import containers as _containers
@@ -9,20 +10,30 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class RunRequest(_message.Message):
-    __slots__ = ("text", "conversation", "message_id", "start", "result_only", "default_workspace")
+    __slots__ = ("text", "conversation", "message_id", "start", "result_only", "default_workspace", "images", "delivery", "sender", "pinned", "preferences")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     RESULT_ONLY_FIELD_NUMBER: _ClassVar[int]
     DEFAULT_WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_FIELD_NUMBER: _ClassVar[int]
+    DELIVERY_FIELD_NUMBER: _ClassVar[int]
+    SENDER_FIELD_NUMBER: _ClassVar[int]
+    PINNED_FIELD_NUMBER: _ClassVar[int]
+    PREFERENCES_FIELD_NUMBER: _ClassVar[int]
     text: str
     conversation: str
     message_id: str
     start: _events_pb2.ConversationStarted
     result_only: bool
     default_workspace: str
-    def __init__(self, text: _Optional[str] = ..., conversation: _Optional[str] = ..., message_id: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., result_only: _Optional[bool] = ..., default_workspace: _Optional[str] = ...) -> None: ...
+    images: _containers.RepeatedCompositeFieldContainer[_model_pb2.Image]
+    delivery: _events_pb2.Delivery
+    sender: str
+    pinned: bool
+    preferences: _events_pb2.Preferences
+    def __init__(self, text: _Optional[str] = ..., conversation: _Optional[str] = ..., message_id: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., result_only: _Optional[bool] = ..., default_workspace: _Optional[str] = ..., images: _Optional[_Iterable[_Union[_model_pb2.Image, _Mapping]]] = ..., delivery: _Optional[_Union[_events_pb2.Delivery, str]] = ..., sender: _Optional[str] = ..., pinned: _Optional[bool] = ..., preferences: _Optional[_Union[_events_pb2.Preferences, _Mapping]] = ...) -> None: ...
 
 class RunResponse(_message.Message):
     __slots__ = ("update",)
@@ -109,7 +120,7 @@ class Accepted(_message.Message):
     def __init__(self, conversation: _Optional[str] = ..., message_id: _Optional[str] = ..., workspace: _Optional[str] = ...) -> None: ...
 
 class TurnResult(_message.Message):
-    __slots__ = ("conversation", "status", "text", "finish", "error", "approvals", "usage", "unknown_outcomes")
+    __slots__ = ("conversation", "status", "text", "finish", "error", "approvals", "usage", "unknown_outcomes", "note")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -118,6 +129,7 @@ class TurnResult(_message.Message):
     APPROVALS_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
     UNKNOWN_OUTCOMES_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
     conversation: str
     status: _events_pb2.Status
     text: str
@@ -126,4 +138,5 @@ class TurnResult(_message.Message):
     approvals: _containers.RepeatedCompositeFieldContainer[_events_pb2.Approval]
     usage: _model_pb2.Usage
     unknown_outcomes: _containers.RepeatedCompositeFieldContainer[_model_pb2.ToolCall]
-    def __init__(self, conversation: _Optional[str] = ..., status: _Optional[_Union[_events_pb2.Status, str]] = ..., text: _Optional[str] = ..., finish: _Optional[_Union[_model_pb2.Finish, str]] = ..., error: _Optional[str] = ..., approvals: _Optional[_Iterable[_Union[_events_pb2.Approval, _Mapping]]] = ..., usage: _Optional[_Union[_model_pb2.Usage, _Mapping]] = ..., unknown_outcomes: _Optional[_Iterable[_Union[_model_pb2.ToolCall, _Mapping]]] = ...) -> None: ...
+    note: str
+    def __init__(self, conversation: _Optional[str] = ..., status: _Optional[_Union[_events_pb2.Status, str]] = ..., text: _Optional[str] = ..., finish: _Optional[_Union[_model_pb2.Finish, str]] = ..., error: _Optional[str] = ..., approvals: _Optional[_Iterable[_Union[_events_pb2.Approval, _Mapping]]] = ..., usage: _Optional[_Union[_model_pb2.Usage, _Mapping]] = ..., unknown_outcomes: _Optional[_Iterable[_Union[_model_pb2.ToolCall, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...

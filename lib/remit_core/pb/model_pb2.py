@@ -24,33 +24,35 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aremit/model/v1/model.proto\x12\x0eremit.model.v1\"w\n\x07Message\x12\x0e\n\x04user\x18\x01 \x01(\tH\x00\x12&\n\x05reply\x18\x02 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12,\n\x06result\x18\x03 \x01(\x0b\x32\x1a.remit.model.v1.ToolResultH\x00\x42\x06\n\x04kind\"\xc8\x01\n\x05Reply\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x11\n\treasoning\x18\x02 \x01(\t\x12\'\n\x05\x63\x61lls\x18\x03 \x03(\x0b\x32\x18.remit.model.v1.ToolCall\x12&\n\x06\x66inish\x18\x04 \x01(\x0e\x32\x16.remit.model.v1.Finish\x12$\n\x05usage\x18\x05 \x01(\x0b\x32\x15.remit.model.v1.Usage\x12\r\n\x05model\x18\x06 \x01(\t\x12\x18\n\x10invented_results\x18\x07 \x01(\x08\"4\n\x05Usage\x12\x14\n\x0cinput_tokens\x18\x01 \x01(\r\x12\x15\n\routput_tokens\x18\x02 \x01(\r\"W\n\x08ToolCall\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\targuments\x18\x03 \x01(\t\x12\r\n\x05\x65rror\x18\x04 \x01(\t\x12\x0f\n\x07repairs\x18\x05 \x03(\t\"U\n\nToolResult\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\t\x12(\n\x07outcome\x18\x02 \x01(\x0e\x32\x17.remit.model.v1.Outcome\x12\x0c\n\x04text\x18\x03 \x01(\t\"\xa3\x01\n\x04Tool\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x14\n\x0cinput_schema\x18\x03 \x01(\t\x12\x0e\n\x06origin\x18\x04 \x01(\t\x12&\n\x06\x65\x66\x66\x65\x63t\x18\x05 \x01(\x0e\x32\x16.remit.model.v1.Effect\x12\x12\n\nretry_safe\x18\x06 \x01(\x08\x12\x16\n\x0epath_arguments\x18\x07 \x03(\t\"(\n\x05\x44\x65lta\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x11\n\treasoning\x18\x02 \x01(\t\"3\n\x06Notice\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x04\x12\r\n\x05total\x18\x03 \x01(\x04*\\\n\x06\x46inish\x12\x16\n\x12\x46INISH_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x46INISH_COMPLETE\x10\x01\x12\x11\n\rFINISH_LENGTH\x10\x02\x12\x12\n\x0e\x46INISH_REFUSED\x10\x03*p\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x0e\n\nOUTCOME_OK\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_REFUSED\x10\x03\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x04*q\n\x06\x45\x66\x66\x65\x63t\x12\x16\n\x12\x45\x46\x46\x45\x43T_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x45\x46\x46\x45\x43T_READS_WORKSPACE\x10\x01\x12\x1c\n\x18\x45\x46\x46\x45\x43T_CHANGES_WORKSPACE\x10\x02\x12\x15\n\x11\x45\x46\x46\x45\x43T_UNCONFINED\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aremit/model/v1/model.proto\x12\x0eremit.model.v1\"\x9e\x01\n\x07Message\x12\x0e\n\x04user\x18\x01 \x01(\tH\x00\x12&\n\x05reply\x18\x02 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12,\n\x06result\x18\x03 \x01(\x0b\x32\x1a.remit.model.v1.ToolResultH\x00\x12%\n\x06images\x18\x04 \x03(\x0b\x32\x15.remit.model.v1.ImageB\x06\n\x04kind\")\n\x05Image\x12\x12\n\nmedia_type\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"\xc8\x01\n\x05Reply\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x11\n\treasoning\x18\x02 \x01(\t\x12\'\n\x05\x63\x61lls\x18\x03 \x03(\x0b\x32\x18.remit.model.v1.ToolCall\x12&\n\x06\x66inish\x18\x04 \x01(\x0e\x32\x16.remit.model.v1.Finish\x12$\n\x05usage\x18\x05 \x01(\x0b\x32\x15.remit.model.v1.Usage\x12\r\n\x05model\x18\x06 \x01(\t\x12\x18\n\x10invented_results\x18\x07 \x01(\x08\"4\n\x05Usage\x12\x14\n\x0cinput_tokens\x18\x01 \x01(\r\x12\x15\n\routput_tokens\x18\x02 \x01(\r\"W\n\x08ToolCall\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\targuments\x18\x03 \x01(\t\x12\r\n\x05\x65rror\x18\x04 \x01(\t\x12\x0f\n\x07repairs\x18\x05 \x03(\t\"|\n\nToolResult\x12\x0f\n\x07\x63\x61ll_id\x18\x01 \x01(\t\x12(\n\x07outcome\x18\x02 \x01(\x0e\x32\x17.remit.model.v1.Outcome\x12\x0c\n\x04text\x18\x03 \x01(\t\x12%\n\x06images\x18\x04 \x03(\x0b\x32\x15.remit.model.v1.Image\"\xa3\x01\n\x04Tool\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x14\n\x0cinput_schema\x18\x03 \x01(\t\x12\x0e\n\x06origin\x18\x04 \x01(\t\x12&\n\x06\x65\x66\x66\x65\x63t\x18\x05 \x01(\x0e\x32\x16.remit.model.v1.Effect\x12\x12\n\nretry_safe\x18\x06 \x01(\x08\x12\x16\n\x0epath_arguments\x18\x07 \x03(\t\"(\n\x05\x44\x65lta\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x11\n\treasoning\x18\x02 \x01(\t\"3\n\x06Notice\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x04\x12\r\n\x05total\x18\x03 \x01(\x04*p\n\x06\x46inish\x12\x16\n\x12\x46INISH_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x46INISH_COMPLETE\x10\x01\x12\x11\n\rFINISH_LENGTH\x10\x02\x12\x12\n\x0e\x46INISH_REFUSED\x10\x03\x12\x12\n\x0e\x46INISH_STOPPED\x10\x04*p\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x0e\n\nOUTCOME_OK\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_REFUSED\x10\x03\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x04*\x9d\x01\n\x06\x45\x66\x66\x65\x63t\x12\x16\n\x12\x45\x46\x46\x45\x43T_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x45\x46\x46\x45\x43T_READS_WORKSPACE\x10\x01\x12\x1c\n\x18\x45\x46\x46\x45\x43T_CHANGES_WORKSPACE\x10\x02\x12\x15\n\x11\x45\x46\x46\x45\x43T_UNCONFINED\x10\x03\x12\x13\n\x0f\x45\x46\x46\x45\x43T_HARMLESS\x10\x04\x12\x15\n\x11\x45\x46\x46\x45\x43T_ASKS_OWNER\x10\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'remit.model.v1.model_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_FINISH']._serialized_start=861
-  _globals['_FINISH']._serialized_end=953
-  _globals['_OUTCOME']._serialized_start=955
-  _globals['_OUTCOME']._serialized_end=1067
-  _globals['_EFFECT']._serialized_start=1069
-  _globals['_EFFECT']._serialized_end=1182
-  _globals['_MESSAGE']._serialized_start=46
-  _globals['_MESSAGE']._serialized_end=165
-  _globals['_REPLY']._serialized_start=168
-  _globals['_REPLY']._serialized_end=368
-  _globals['_USAGE']._serialized_start=370
-  _globals['_USAGE']._serialized_end=422
-  _globals['_TOOLCALL']._serialized_start=424
-  _globals['_TOOLCALL']._serialized_end=511
-  _globals['_TOOLRESULT']._serialized_start=513
-  _globals['_TOOLRESULT']._serialized_end=598
-  _globals['_TOOL']._serialized_start=601
-  _globals['_TOOL']._serialized_end=764
-  _globals['_DELTA']._serialized_start=766
-  _globals['_DELTA']._serialized_end=806
-  _globals['_NOTICE']._serialized_start=808
-  _globals['_NOTICE']._serialized_end=859
+  _globals['_FINISH']._serialized_start=983
+  _globals['_FINISH']._serialized_end=1095
+  _globals['_OUTCOME']._serialized_start=1097
+  _globals['_OUTCOME']._serialized_end=1209
+  _globals['_EFFECT']._serialized_start=1212
+  _globals['_EFFECT']._serialized_end=1369
+  _globals['_MESSAGE']._serialized_start=47
+  _globals['_MESSAGE']._serialized_end=205
+  _globals['_IMAGE']._serialized_start=207
+  _globals['_IMAGE']._serialized_end=248
+  _globals['_REPLY']._serialized_start=251
+  _globals['_REPLY']._serialized_end=451
+  _globals['_USAGE']._serialized_start=453
+  _globals['_USAGE']._serialized_end=505
+  _globals['_TOOLCALL']._serialized_start=507
+  _globals['_TOOLCALL']._serialized_end=594
+  _globals['_TOOLRESULT']._serialized_start=596
+  _globals['_TOOLRESULT']._serialized_end=720
+  _globals['_TOOL']._serialized_start=723
+  _globals['_TOOL']._serialized_end=886
+  _globals['_DELTA']._serialized_start=888
+  _globals['_DELTA']._serialized_end=928
+  _globals['_NOTICE']._serialized_start=930
+  _globals['_NOTICE']._serialized_end=981
 # @@protoc_insertion_point(module_scope)

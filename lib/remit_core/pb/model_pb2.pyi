@@ -13,6 +13,7 @@ class Finish(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FINISH_COMPLETE: _ClassVar[Finish]
     FINISH_LENGTH: _ClassVar[Finish]
     FINISH_REFUSED: _ClassVar[Finish]
+    FINISH_STOPPED: _ClassVar[Finish]
 
 class Outcome(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -28,10 +29,13 @@ class Effect(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     EFFECT_READS_WORKSPACE: _ClassVar[Effect]
     EFFECT_CHANGES_WORKSPACE: _ClassVar[Effect]
     EFFECT_UNCONFINED: _ClassVar[Effect]
+    EFFECT_HARMLESS: _ClassVar[Effect]
+    EFFECT_ASKS_OWNER: _ClassVar[Effect]
 FINISH_UNSPECIFIED: Finish
 FINISH_COMPLETE: Finish
 FINISH_LENGTH: Finish
 FINISH_REFUSED: Finish
+FINISH_STOPPED: Finish
 OUTCOME_UNSPECIFIED: Outcome
 OUTCOME_OK: Outcome
 OUTCOME_FAILED: Outcome
@@ -41,16 +45,28 @@ EFFECT_UNSPECIFIED: Effect
 EFFECT_READS_WORKSPACE: Effect
 EFFECT_CHANGES_WORKSPACE: Effect
 EFFECT_UNCONFINED: Effect
+EFFECT_HARMLESS: Effect
+EFFECT_ASKS_OWNER: Effect
 
 class Message(_message.Message):
-    __slots__ = ("user", "reply", "result")
+    __slots__ = ("user", "reply", "result", "images")
     USER_FIELD_NUMBER: _ClassVar[int]
     REPLY_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_FIELD_NUMBER: _ClassVar[int]
     user: str
     reply: Reply
     result: ToolResult
-    def __init__(self, user: _Optional[str] = ..., reply: _Optional[_Union[Reply, _Mapping]] = ..., result: _Optional[_Union[ToolResult, _Mapping]] = ...) -> None: ...
+    images: _containers.RepeatedCompositeFieldContainer[Image]
+    def __init__(self, user: _Optional[str] = ..., reply: _Optional[_Union[Reply, _Mapping]] = ..., result: _Optional[_Union[ToolResult, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ...) -> None: ...
+
+class Image(_message.Message):
+    __slots__ = ("media_type", "data")
+    MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    media_type: str
+    data: bytes
+    def __init__(self, media_type: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class Reply(_message.Message):
     __slots__ = ("text", "reasoning", "calls", "finish", "usage", "model", "invented_results")
@@ -93,14 +109,16 @@ class ToolCall(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., arguments: _Optional[str] = ..., error: _Optional[str] = ..., repairs: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ToolResult(_message.Message):
-    __slots__ = ("call_id", "outcome", "text")
+    __slots__ = ("call_id", "outcome", "text", "images")
     CALL_ID_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_FIELD_NUMBER: _ClassVar[int]
     call_id: str
     outcome: Outcome
     text: str
-    def __init__(self, call_id: _Optional[str] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., text: _Optional[str] = ...) -> None: ...
+    images: _containers.RepeatedCompositeFieldContainer[Image]
+    def __init__(self, call_id: _Optional[str] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., text: _Optional[str] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ...) -> None: ...
 
 class Tool(_message.Message):
     __slots__ = ("name", "description", "input_schema", "origin", "effect", "retry_safe", "path_arguments")

@@ -25,13 +25,15 @@ _sym_db = _symbol_database.Default()
 from remit_core.pb import bus_pb2 as remit_dot_bus_dot_v1_dot_bus__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/vault/v1/secrets.proto\x12\x0eremit.vault.v1\x1a\x16remit/bus/v1/bus.proto\"/\n\x10SetSecretRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\"\x13\n\x11SetSecretResponse\"\x14\n\x12ListSecretsRequest\"$\n\x13ListSecretsResponse\x12\r\n\x05names\x18\x01 \x03(\t\"#\n\x13\x44\x65leteSecretRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x16\n\x14\x44\x65leteSecretResponse2\x9b\x02\n\x0eSecretsService\x12V\n\tSetSecret\x12 .remit.vault.v1.SetSecretRequest\x1a!.remit.vault.v1.SetSecretResponse\"\x04\x88\xb5\x18\x01\x12V\n\x0bListSecrets\x12\".remit.vault.v1.ListSecretsRequest\x1a#.remit.vault.v1.ListSecretsResponse\x12Y\n\x0c\x44\x65leteSecret\x12#.remit.vault.v1.DeleteSecretRequest\x1a$.remit.vault.v1.DeleteSecretResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/vault/v1/secrets.proto\x12\x0eremit.vault.v1\x1a\x16remit/bus/v1/bus.proto\"/\n\x10SetSecretRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\"\x13\n\x11SetSecretResponse\"\x14\n\x12ListSecretsRequest\"$\n\x13ListSecretsResponse\x12\r\n\x05names\x18\x01 \x03(\t\"#\n\x13\x44\x65leteSecretRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x16\n\x14\x44\x65leteSecretResponse2\xa1\x02\n\x0eSecretsService\x12V\n\tSetSecret\x12 .remit.vault.v1.SetSecretRequest\x1a!.remit.vault.v1.SetSecretResponse\"\x04\x88\xb5\x18\x01\x12V\n\x0bListSecrets\x12\".remit.vault.v1.ListSecretsRequest\x1a#.remit.vault.v1.ListSecretsResponse\x12Y\n\x0c\x44\x65leteSecret\x12#.remit.vault.v1.DeleteSecretRequest\x1a$.remit.vault.v1.DeleteSecretResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'remit.vault.v1.secrets_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_SECRETSSERVICE']._loaded_options = None
+  _globals['_SECRETSSERVICE']._serialized_options = b'\220\265\030\001'
   _globals['_SECRETSSERVICE'].methods_by_name['SetSecret']._loaded_options = None
   _globals['_SECRETSSERVICE'].methods_by_name['SetSecret']._serialized_options = b'\210\265\030\001'
   _globals['_SETSECRETREQUEST']._serialized_start=72
@@ -47,5 +49,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DELETESECRETRESPONSE']._serialized_start=239
   _globals['_DELETESECRETRESPONSE']._serialized_end=261
   _globals['_SECRETSSERVICE']._serialized_start=264
-  _globals['_SECRETSSERVICE']._serialized_end=547
+  _globals['_SECRETSSERVICE']._serialized_end=553
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from remit_core.pb import events_pb2 as _events_pb2
 from remit_core.pb import model_pb2 as _model_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -7,41 +8,67 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class Caller(_message.Message):
+    __slots__ = ("conversation", "agent", "delegation", "planning")
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    DELEGATION_FIELD_NUMBER: _ClassVar[int]
+    PLANNING_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    agent: str
+    delegation: _events_pb2.Delegation
+    planning: bool
+    def __init__(self, conversation: _Optional[str] = ..., agent: _Optional[str] = ..., delegation: _Optional[_Union[_events_pb2.Delegation, _Mapping]] = ..., planning: _Optional[bool] = ...) -> None: ...
+
 class DescribeRequest(_message.Message):
-    __slots__ = ("workspace",)
+    __slots__ = ("workspace", "caller")
     WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    CALLER_FIELD_NUMBER: _ClassVar[int]
     workspace: str
-    def __init__(self, workspace: _Optional[str] = ...) -> None: ...
+    caller: Caller
+    def __init__(self, workspace: _Optional[str] = ..., caller: _Optional[_Union[Caller, _Mapping]] = ...) -> None: ...
+
+class Briefing(_message.Message):
+    __slots__ = ("instructions", "injections")
+    INSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
+    INJECTIONS_FIELD_NUMBER: _ClassVar[int]
+    instructions: str
+    injections: _containers.RepeatedCompositeFieldContainer[_events_pb2.Injection]
+    def __init__(self, instructions: _Optional[str] = ..., injections: _Optional[_Iterable[_Union[_events_pb2.Injection, _Mapping]]] = ...) -> None: ...
 
 class DescribeResponse(_message.Message):
-    __slots__ = ("instance", "tools", "problems", "workspace", "broad_workspace")
+    __slots__ = ("instance", "tools", "problems", "workspace", "broad_workspace", "briefing")
     INSTANCE_FIELD_NUMBER: _ClassVar[int]
     TOOLS_FIELD_NUMBER: _ClassVar[int]
     PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     BROAD_WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    BRIEFING_FIELD_NUMBER: _ClassVar[int]
     instance: str
     tools: _containers.RepeatedCompositeFieldContainer[_model_pb2.Tool]
     problems: _containers.RepeatedScalarFieldContainer[str]
     workspace: str
     broad_workspace: bool
-    def __init__(self, instance: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[_model_pb2.Tool, _Mapping]]] = ..., problems: _Optional[_Iterable[str]] = ..., workspace: _Optional[str] = ..., broad_workspace: _Optional[bool] = ...) -> None: ...
+    briefing: Briefing
+    def __init__(self, instance: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[_model_pb2.Tool, _Mapping]]] = ..., problems: _Optional[_Iterable[str]] = ..., workspace: _Optional[str] = ..., broad_workspace: _Optional[bool] = ..., briefing: _Optional[_Union[Briefing, _Mapping]] = ...) -> None: ...
 
 class Call(_message.Message):
-    __slots__ = ("conversation", "id", "origin", "tool", "arguments", "workspace")
-    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("caller", "id", "origin", "tool", "arguments", "workspace", "sequence")
+    CALLER_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     ORIGIN_FIELD_NUMBER: _ClassVar[int]
     TOOL_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     WORKSPACE_FIELD_NUMBER: _ClassVar[int]
-    conversation: str
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    caller: Caller
     id: str
     origin: str
     tool: str
     arguments: str
     workspace: str
-    def __init__(self, conversation: _Optional[str] = ..., id: _Optional[str] = ..., origin: _Optional[str] = ..., tool: _Optional[str] = ..., arguments: _Optional[str] = ..., workspace: _Optional[str] = ...) -> None: ...
+    sequence: int
+    def __init__(self, caller: _Optional[_Union[Caller, _Mapping]] = ..., id: _Optional[str] = ..., origin: _Optional[str] = ..., tool: _Optional[str] = ..., arguments: _Optional[str] = ..., workspace: _Optional[str] = ..., sequence: _Optional[int] = ...) -> None: ...
 
 class PreviewRequest(_message.Message):
     __slots__ = ("call",)
@@ -64,12 +91,16 @@ class InvokeRequest(_message.Message):
     def __init__(self, call: _Optional[_Union[Call, _Mapping]] = ..., grant: _Optional[_Union[Grant, _Mapping]] = ...) -> None: ...
 
 class InvokeResponse(_message.Message):
-    __slots__ = ("outcome", "text")
+    __slots__ = ("outcome", "text", "images", "waits_for")
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_FIELD_NUMBER: _ClassVar[int]
+    WAITS_FOR_FIELD_NUMBER: _ClassVar[int]
     outcome: _model_pb2.Outcome
     text: str
-    def __init__(self, outcome: _Optional[_Union[_model_pb2.Outcome, str]] = ..., text: _Optional[str] = ...) -> None: ...
+    images: _containers.RepeatedCompositeFieldContainer[_model_pb2.Image]
+    waits_for: _containers.RepeatedCompositeFieldContainer[_events_pb2.Approval]
+    def __init__(self, outcome: _Optional[_Union[_model_pb2.Outcome, str]] = ..., text: _Optional[str] = ..., images: _Optional[_Iterable[_Union[_model_pb2.Image, _Mapping]]] = ..., waits_for: _Optional[_Iterable[_Union[_events_pb2.Approval, _Mapping]]] = ...) -> None: ...
 
 class Grant(_message.Message):
     __slots__ = ("claim", "signature")
