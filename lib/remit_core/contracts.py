@@ -134,6 +134,9 @@ class Recorder(Protocol):
     def read_log(
         self, request: recorder_pb2.ReadLogRequest, /
     ) -> AsyncGenerator[recorder_pb2.ReadLogResponse]: ...
+    def follow_events(
+        self, request: recorder_pb2.FollowEventsRequest, /
+    ) -> AsyncGenerator[recorder_pb2.FollowEventsResponse]: ...
     def list_calls(
         self, request: recorder_pb2.ListCallsRequest, /
     ) -> AsyncGenerator[recorder_pb2.ListCallsResponse]: ...

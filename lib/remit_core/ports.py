@@ -38,13 +38,13 @@ class Log(Protocol):
         Raises `Conflict` unless `after` is the stream's last position, or 0 for a new stream.
         """
 
-    async def last(self, stream: str) -> Item | None: ...
+    async def last(self, stream: str | None) -> Item | None: ...
 
     def read(self, stream: str | None, after: int = 0) -> AsyncGenerator[Item]:
         """What one stream holds now, or all streams when given None."""
 
-    def follow(self, stream: str, after: int = 0) -> AsyncGenerator[Item]:
-        """Like `read`, and then whatever is appended, for ever."""
+    def follow(self, stream: str | None, after: int = 0) -> AsyncGenerator[Item]:
+        """Like `read`, and then whatever is appended, for ever, at the reader's own pace."""
 
 
 class Lease(Protocol):

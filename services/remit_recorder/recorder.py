@@ -8,7 +8,7 @@ from remit_core.pb import recorder_pb2 as pb
 from remit_core.pb.events_pb2 import Entry
 from remit_core.pb.vault_pb2 import GetPublicKeysRequest
 from remit_core.ports import Ports
-from remit_recorder import views
+from remit_recorder import following, views
 from remit_recorder.verification import Verification
 from remit_recorder.witness import Witness
 
@@ -28,6 +28,13 @@ class Recorder:
     async def read_log(self, request: pb.ReadLogRequest) -> AsyncGenerator[pb.ReadLogResponse]:
         for entry in await self._entries(request.conversation):
             yield pb.ReadLogResponse(entry=entry)
+
+    def follow_events(
+        self, request: pb.FollowEventsRequest
+    ) -> AsyncGenerator[pb.FollowEventsResponse]:
+        if request.conversation:
+            check_id(request.conversation)
+        return following.follow(self._journal, request)
 
     async def list_calls(
         self, request: pb.ListCallsRequest

@@ -81,7 +81,7 @@ class StreamLog:
                 if item.position >= last.position:
                     return
 
-    def follow(self, stream: str, after: int = 0) -> AsyncGenerator[Item]:
+    def follow(self, stream: str | None, after: int = 0) -> AsyncGenerator[Item]:
         return self._consume(stream, after, None)
 
     async def _consume(

@@ -9,6 +9,11 @@ from remit_core.ports import Item
 
 PAGE = 256
 SELECT = "SELECT stream, position, data FROM log"
+EVERY = ""
+
+
+def _of(stream: str | None) -> str:
+    return "? IS NULL" if stream is None else "stream = ?"
 
 
 class SqliteLog:
@@ -27,18 +32,16 @@ class SqliteLog:
                 raise Conflict(f"Another writer has appended to {stream}.")
             return Item(stream, cursor.lastrowid or 0, data)
 
-        item = await self._database.write(insert, lambda item: self._appended.tell(stream, item))
-        return item.position
+        return (await self._database.write(insert, self._announce)).position
 
-    async def last(self, stream: str) -> Item | None:
-        query = f"{SELECT} WHERE stream = ? ORDER BY position DESC LIMIT 1"
+    async def last(self, stream: str | None) -> Item | None:
+        query = f"{SELECT} WHERE {_of(stream)} ORDER BY position DESC LIMIT 1"
         return next(map(Item._make, self._database.read(query, stream)), None)
 
     async def read(self, stream: str | None, after: int = 0) -> AsyncGenerator[Item]:
-        where = "" if stream is None else "AND stream = ?2"
-        query = f"{SELECT} WHERE position > ?1 {where} ORDER BY position LIMIT ?3"
+        query = f"{SELECT} WHERE {_of(stream)} AND position > ? ORDER BY position LIMIT ?"
         while True:
-            rows = self._database.read(query, after, stream, PAGE)
+            rows = self._database.read(query, stream, after, PAGE)
             for row in rows:
                 yield Item._make(row)
             if len(rows) < PAGE:
@@ -46,12 +49,16 @@ class SqliteLog:
             after = rows[-1][1]
             await asyncio.sleep(0)  # A long read must not hold up running turns.
 
-    async def follow(self, stream: str, after: int = 0) -> AsyncGenerator[Item]:
-        fresh: asyncio.Queue[Item] = asyncio.Queue()
-        with self._appended.listening(stream, fresh.put_nowait):
-            async for item in self.read(stream, after):
-                after = item.position
-                yield item
+    async def follow(self, stream: str | None, after: int = 0) -> AsyncGenerator[Item]:
+        appended = asyncio.Event()
+        with self._appended.listening(stream or EVERY, lambda _: appended.set()):
             while True:
-                if (item := await fresh.get()).position > after:
+                async for item in self.read(stream, after):
+                    after = item.position
                     yield item
+                await appended.wait()
+                appended.clear()
+
+    def _announce(self, item: Item) -> None:
+        self._appended.tell(item.stream, item)
+        self._appended.tell(EVERY, item)

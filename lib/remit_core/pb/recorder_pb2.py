@@ -27,7 +27,7 @@ from remit_core.pb import events_pb2 as remit_dot_events_dot_v1_dot_events__pb2
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n remit/recorder/v1/recorder.proto\x12\x11remit.recorder.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"\x1a\n\x18ListConversationsRequest\"\x99\x01\n\x19ListConversationsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x03\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x11\n\tworkspace\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\'\n\x06status\x18\x06 \x01(\x0e\x32\x17.remit.events.v1.Status\"&\n\x0eReadLogRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"8\n\x0fReadLogResponse\x12%\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x16.remit.events.v1.Entry\"(\n\x10ListCallsRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"\xae\x01\n\x11ListCallsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x03\x12&\n\x04\x63\x61ll\x18\x03 \x01(\x0b\x32\x18.remit.model.v1.ToolCall\x12\x12\n\nallowed_by\x18\x04 \x01(\t\x12(\n\x07outcome\x18\x05 \x01(\x0e\x32\x17.remit.model.v1.Outcome\x12\x0f\n\x07refusal\x18\x06 \x01(\t\"\x0f\n\rVerifyRequest\"S\n\x0eVerifyResponse\x12\x0f\n\x07streams\x18\x01 \x01(\x04\x12\x0e\n\x06\x65vents\x18\x02 \x01(\x04\x12\x10\n\x08unsigned\x18\x03 \x01(\x04\x12\x0e\n\x06\x66\x61ults\x18\x04 \x03(\t2\x86\x03\n\x0fRecorderService\x12p\n\x11ListConversations\x12+.remit.recorder.v1.ListConversationsRequest\x1a,.remit.recorder.v1.ListConversationsResponse0\x01\x12R\n\x07ReadLog\x12!.remit.recorder.v1.ReadLogRequest\x1a\".remit.recorder.v1.ReadLogResponse0\x01\x12X\n\tListCalls\x12#.remit.recorder.v1.ListCallsRequest\x1a$.remit.recorder.v1.ListCallsResponse0\x01\x12M\n\x06Verify\x12 .remit.recorder.v1.VerifyRequest\x1a!.remit.recorder.v1.VerifyResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n remit/recorder/v1/recorder.proto\x12\x11remit.recorder.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"\x1a\n\x18ListConversationsRequest\"\x99\x01\n\x19ListConversationsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x03\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x11\n\tworkspace\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\'\n\x06status\x18\x06 \x01(\x0e\x32\x17.remit.events.v1.Status\"&\n\x0eReadLogRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"8\n\x0fReadLogResponse\x12%\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x16.remit.events.v1.Entry\"M\n\x13\x46ollowEventsRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x04\x12\x10\n\x08\x66rom_now\x18\x02 \x01(\x08\x12\x14\n\x0c\x63onversation\x18\x03 \x01(\t\"c\n\x14\x46ollowEventsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12%\n\x05\x65ntry\x18\x02 \x01(\x0b\x32\x16.remit.events.v1.Entry\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\x04\"(\n\x10ListCallsRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"\xae\x01\n\x11ListCallsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x03\x12&\n\x04\x63\x61ll\x18\x03 \x01(\x0b\x32\x18.remit.model.v1.ToolCall\x12\x12\n\nallowed_by\x18\x04 \x01(\t\x12(\n\x07outcome\x18\x05 \x01(\x0e\x32\x17.remit.model.v1.Outcome\x12\x0f\n\x07refusal\x18\x06 \x01(\t\"\x0f\n\rVerifyRequest\"S\n\x0eVerifyResponse\x12\x0f\n\x07streams\x18\x01 \x01(\x04\x12\x0e\n\x06\x65vents\x18\x02 \x01(\x04\x12\x10\n\x08unsigned\x18\x03 \x01(\x04\x12\x0e\n\x06\x66\x61ults\x18\x04 \x03(\t2\xe9\x03\n\x0fRecorderService\x12p\n\x11ListConversations\x12+.remit.recorder.v1.ListConversationsRequest\x1a,.remit.recorder.v1.ListConversationsResponse0\x01\x12R\n\x07ReadLog\x12!.remit.recorder.v1.ReadLogRequest\x1a\".remit.recorder.v1.ReadLogResponse0\x01\x12\x61\n\x0c\x46ollowEvents\x12&.remit.recorder.v1.FollowEventsRequest\x1a\'.remit.recorder.v1.FollowEventsResponse0\x01\x12X\n\tListCalls\x12#.remit.recorder.v1.ListCallsRequest\x1a$.remit.recorder.v1.ListCallsResponse0\x01\x12M\n\x06Verify\x12 .remit.recorder.v1.VerifyRequest\x1a!.remit.recorder.v1.VerifyResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,14 +44,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_READLOGREQUEST']._serialized_end=359
   _globals['_READLOGRESPONSE']._serialized_start=361
   _globals['_READLOGRESPONSE']._serialized_end=417
-  _globals['_LISTCALLSREQUEST']._serialized_start=419
-  _globals['_LISTCALLSREQUEST']._serialized_end=459
-  _globals['_LISTCALLSRESPONSE']._serialized_start=462
-  _globals['_LISTCALLSRESPONSE']._serialized_end=636
-  _globals['_VERIFYREQUEST']._serialized_start=638
-  _globals['_VERIFYREQUEST']._serialized_end=653
-  _globals['_VERIFYRESPONSE']._serialized_start=655
-  _globals['_VERIFYRESPONSE']._serialized_end=738
-  _globals['_RECORDERSERVICE']._serialized_start=741
-  _globals['_RECORDERSERVICE']._serialized_end=1131
+  _globals['_FOLLOWEVENTSREQUEST']._serialized_start=419
+  _globals['_FOLLOWEVENTSREQUEST']._serialized_end=496
+  _globals['_FOLLOWEVENTSRESPONSE']._serialized_start=498
+  _globals['_FOLLOWEVENTSRESPONSE']._serialized_end=597
+  _globals['_LISTCALLSREQUEST']._serialized_start=599
+  _globals['_LISTCALLSREQUEST']._serialized_end=639
+  _globals['_LISTCALLSRESPONSE']._serialized_start=642
+  _globals['_LISTCALLSRESPONSE']._serialized_end=816
+  _globals['_VERIFYREQUEST']._serialized_start=818
+  _globals['_VERIFYREQUEST']._serialized_end=833
+  _globals['_VERIFYRESPONSE']._serialized_start=835
+  _globals['_VERIFYRESPONSE']._serialized_end=918
+  _globals['_RECORDERSERVICE']._serialized_start=921
+  _globals['_RECORDERSERVICE']._serialized_end=1410
 # @@protoc_insertion_point(module_scope)

@@ -41,6 +41,26 @@ class ReadLogResponse(_message.Message):
     entry: _events_pb2.Entry
     def __init__(self, entry: _Optional[_Union[_events_pb2.Entry, _Mapping]] = ...) -> None: ...
 
+class FollowEventsRequest(_message.Message):
+    __slots__ = ("cursor", "from_now", "conversation")
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    FROM_NOW_FIELD_NUMBER: _ClassVar[int]
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    cursor: int
+    from_now: bool
+    conversation: str
+    def __init__(self, cursor: _Optional[int] = ..., from_now: _Optional[bool] = ..., conversation: _Optional[str] = ...) -> None: ...
+
+class FollowEventsResponse(_message.Message):
+    __slots__ = ("conversation", "entry", "cursor")
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    ENTRY_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    entry: _events_pb2.Entry
+    cursor: int
+    def __init__(self, conversation: _Optional[str] = ..., entry: _Optional[_Union[_events_pb2.Entry, _Mapping]] = ..., cursor: _Optional[int] = ...) -> None: ...
+
 class ListCallsRequest(_message.Message):
     __slots__ = ("conversation",)
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
