@@ -1,16 +1,18 @@
 """OpenAI's Chat Completions format, to and from a turn."""
 
+import base64
 import time
 from typing import Any, Literal
 
 import orjson
 from pydantic import BaseModel, Field, ValidationError
 
+from remit_core import images
 from remit_core.binding import snake_case
 from remit_core.errors import Invalid, NotFound, RemitError
 from remit_core.pb.events_pb2 import STATUS_WAITING, ConversationStarted
 from remit_core.pb.gateway_pb2 import RunRequest, TurnResult
-from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Message, Reply
+from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Image, Message, Reply
 from remit_core.wording import status_name
 
 Json = dict[str, Any]
@@ -19,9 +21,26 @@ AGENT = "agent/"
 _FINISH = {FINISH_LENGTH: "length", FINISH_REFUSED: "content_filter"}
 
 
+class ImageUrl(BaseModel):
+    url: str = ""
+
+    def decoded(self) -> Image:
+        kind, _, data = self.url.partition(";base64,")
+        if not (kind.startswith("data:") and data):
+            raise Invalid(
+                "Remit fetches no images. Put the image itself in image_url.url, "
+                "as data:image/png;base64,DATA."
+            )
+        try:
+            return images.image(base64.b64decode(data))
+        except ValueError:
+            raise Invalid("The data in an image_url is not valid base64.") from None
+
+
 class Part(BaseModel):
     type: str
     text: str = ""
+    image_url: ImageUrl = ImageUrl()
 
 
 class ChatMessage(BaseModel):
@@ -32,9 +51,20 @@ class ChatMessage(BaseModel):
     def text(self) -> str:
         if not isinstance(self.content, list):
             return self.content or ""
-        if any(part.type != "text" for part in self.content):
-            raise Invalid("An agent takes text only. Leave out images, audio and files.")
-        return "\n".join(part.text for part in self.content)
+        taken = ("text", "image_url") if self.role == "user" else ("text",)
+        if any(part.type not in taken for part in self.content):
+            raise Invalid("An agent takes text, and images from the user. Leave out other parts.")
+        return "\n".join(part.text for part in self.content if part.type == "text")
+
+    @property
+    def images(self) -> list[Image]:
+        parts = self.content if isinstance(self.content, list) else []
+        return [part.image_url.decoded() for part in parts if part.type == "image_url"]
+
+    def as_message(self) -> Message:
+        if self.role == "user":
+            return Message(user=self.text, images=self.images)
+        return Message(reply=Reply(text=self.text))
 
 
 class StreamOptions(BaseModel):
@@ -63,16 +93,15 @@ class ChatRequest(BaseModel):
         if last.role != "user":
             raise Invalid("The last message must be the user's: an agent runs its own tools.")
         instructions = [m.text for m in earlier if m.role in ("system", "developer")]
+        history = [m.as_message() for m in earlier if m.role in ("user", "assistant")]
         start = ConversationStarted(
             agent=self.model.removeprefix(AGENT),
             instructions="\n\n".join(instructions),
-            history=[
-                Message(user=m.text) if m.role == "user" else Message(reply=Reply(text=m.text))
-                for m in earlier
-                if m.role in ("user", "assistant") and m.text
-            ],
+            history=[m for m in history if m.user or m.images or m.reply.text],
         )
-        return RunRequest(text=last.text, start=start, result_only=not self.stream)
+        return RunRequest(
+            text=last.text, images=last.images, start=start, result_only=not self.stream
+        )
 
 
 class Answer:

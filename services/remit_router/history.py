@@ -11,6 +11,7 @@ from remit_core.pb import model_pb2 as pb
 _NO_REPLY = pb.Message(reply=pb.Reply(text="(no reply)"))
 _CONTINUE = pb.Message(user="Continue.")
 _BLANK = pb.Message(user="(empty message)")
+_UNSEEN = "[An image is left out here, as this model cannot see images.]"
 _OUTCOMES = {
     pb.OUTCOME_FAILED: "[failed] ",
     pb.OUTCOME_REFUSED: "[not run] ",
@@ -30,7 +31,7 @@ def alternating(messages: Iterable[pb.Message], previous: str) -> list[pb.Messag
         if kind == "user":
             if previous in ("user", "result"):
                 mended.append(_NO_REPLY)
-            mended.append(message if message.user.strip() else _BLANK)
+            mended.append(message if message.user.strip() or message.images else _BLANK)
         elif kind == "reply":
             if previous in ("", "reply"):
                 mended.append(_CONTINUE)
@@ -45,6 +46,21 @@ def alternating(messages: Iterable[pb.Message], previous: str) -> list[pb.Messag
     return mended
 
 
+def without_images(message: pb.Message) -> pb.Message:
+    if message.images:
+        return pb.Message(user=_with_stand_ins(message.user, len(message.images)))
+    if (result := message.result).images:
+        text = _with_stand_ins(result.text, len(result.images))
+        return pb.Message(
+            result=pb.ToolResult(call_id=result.call_id, outcome=result.outcome, text=text)
+        )
+    return message
+
+
+def _with_stand_ins(text: str, images: int) -> str:
+    return "\n".join([text, *[_UNSEEN] * images]).lstrip("\n")
+
+
 def result_text(result: pb.ToolResult) -> str:
-    text = result.text if result.text.strip() else "(no output)"
+    text = result.text if result.text.strip() else "(no text)" if result.images else "(no output)"
     return _OUTCOMES.get(result.outcome, "") + text

@@ -144,7 +144,11 @@ class OpenAIServer(ScriptedServer):
                 assert isinstance(json.loads(call["function"]["arguments"]), dict), "bad arguments"
                 awaited.append(call["id"])
             content = message["content"]
-            assert content.strip() if content is not None else awaited, "blank content"
+            if isinstance(content, list):
+                assert message["role"] == "user", "parts from a tool"
+                assert content and all(p.get("text", "x").strip() for p in content), "blank part"
+            else:
+                assert content.strip() if content is not None else awaited, "blank content"
         assert not awaited, "call without its result"
 
 
@@ -201,7 +205,10 @@ class AnthropicServer(ScriptedServer):
             results = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
             assert calls == results, "calls and results do not pair"
             for block in blocks:
-                assert block.get("text", "x").strip() and block.get("content", "x").strip(), "blank"
+                content = block.get("content", [block])
+                parts = [{"text": content}] if isinstance(content, str) else content
+                assert all(part.get("text", "x").strip() for part in parts), "blank"
+                assert not (block.get("is_error") and parts[1:]), "an error that is not all text"
                 assert re.fullmatch(r"[\w-]{1,64}", block.get("name", "x"), re.ASCII), "bad name"
                 assert isinstance(block.get("input", {}), dict), "bad input"
 

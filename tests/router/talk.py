@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 from remit_core.binding import Duplex
-from remit_core.pb.model_pb2 import OUTCOME_OK, Message, Tool, ToolResult
+from remit_core.pb.model_pb2 import OUTCOME_OK, Image, Message, Tool, ToolResult
 from remit_core.pb.router_pb2 import ConverseRequest, Setup
 
 
@@ -23,13 +23,19 @@ READ = tool("fs_read", "Read a text file.", ["path"], path="string", limit="inte
 LIST = tool("fs_list", "List a folder.", [], path="string")
 
 
-def user(text):
-    return Message(user=text)
+PICTURE = Image(media_type="image/png", data=b"\x89PNG\r\n")
 
 
-def results(reply, text="result", outcome=OUTCOME_OK):
+def user(text, images=()):
+    return Message(user=text, images=images)
+
+
+def results(reply, text="result", outcome=OUTCOME_OK, images=()):
     """The reply, and a result for each of its calls."""
-    done = [ToolResult(call_id=call.id, outcome=outcome, text=text) for call in reply.calls]
+    done = [
+        ToolResult(call_id=call.id, outcome=outcome, text=text, images=images)
+        for call in reply.calls
+    ]
     return [Message(reply=reply), *(Message(result=result) for result in done)]
 
 

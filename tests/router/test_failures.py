@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from remit_core.errors import Failed
+from remit_core.errors import Failed, Rejected, TooLong
 from tests.router.servers import RESET, AnthropicServer, OpenAIServer, Plain
 from tests.router.talk import ask
 
@@ -60,6 +60,27 @@ async def test_a_final_failure_is_explained_at_once(wire, router_for, answer, wo
     server = wire(answer, models=["mm", "unrelated"])
     assert words in await failure(await router_for(server, WITH_KEY))
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind"),
+    [
+        (error(400, "prompt is too long: 9 > 8", type="invalid_request_error"), TooLong),
+        (error(413, "Too large"), TooLong),
+        (error(422, "Unprocessable"), Rejected),
+        (error(403, "Your input was flagged for violence"), Rejected),
+        (error(500, "image input is not supported"), Rejected),
+        ([{"type": "error", "error": {"code": "content_filter"}}], Rejected),
+        (error(400, "API key not valid.", type="invalid_request_error"), Failed),
+        (error(400, "Your credit balance is too low", type="invalid_request_error"), Failed),
+        (error(404, "No", type="invalid_request_error"), Failed),
+        (error(429, "Slow", {"retry-after": "3600"}), Failed),
+    ],
+)
+async def test_failures_that_sending_less_can_mend_are_told_apart(router_for, answer, kind):
+    with pytest.raises(Failed) as raised:
+        await ask(await router_for(OpenAIServer(answer, models=["other"])))
+    assert type(raised.value) is kind
 
 
 TRANSIENT = {

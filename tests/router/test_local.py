@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from remit_core.errors import Failed
-from remit_core.pb.model_pb2 import Message, Reply, Tool, ToolCall
+from remit_core.errors import Failed, TooLong
+from remit_core.pb.model_pb2 import EFFECT_HARMLESS, Message, Reply, Tool, ToolCall
 from remit_core.pb.router_pb2 import CheckModelRequest, Setup
 from remit_router.local import prompt, rails
 from remit_router.local.names import FALLBACK, PREFERRED
@@ -99,6 +99,19 @@ def test_requests_that_force_a_call(request_text, needed):
     assert [tool.name for tool in called_for] == needed
 
 
+def test_a_small_model_is_spared_the_agents_own_tools():
+    own = Tool(name="result_read", origin="builtin", effect=EFFECT_HARMLESS)
+    users = Tool(name="add", origin="sums", effect=EFFECT_HARMLESS)
+    assert prompt.simplified(Setup(tools=[READ, own, users])) == Setup(tools=[READ, users])
+
+
+@pytest.mark.parametrize("prompts", [prompt.for_small_model, prompt.for_tiny_model])
+def test_a_request_for_a_summary_is_passed_on_whole(prompts):
+    request = "Sum up what happened to notes.txt. " * 99
+    [only] = prompts(Setup(), [user(request)], 20)
+    assert (only.turns[1:], only.grammar) == ([("user", request)], None)
+
+
 def test_only_the_call_just_made_is_a_repeat():
     again = [ToolCall(name="fs_read", arguments='{"path":"a"}')]
     assert not rails.is_new(again, [user("go"), *reads("a")])
@@ -117,6 +130,8 @@ async def test_the_real_model_answers_from_a_file(start_router, capfd):
     async with Turn(router) as turn:
         first = await turn.start(user("what does notes.txt say?"), **setup)
         second = await turn.go_on(first.prefix, *results(first.reply, "The heron leaves at dawn."))
+    with pytest.raises(TooLong):
+        await ask(router, user("word " * 9000), model=setup["model"], tools=())
     assert first.calls == [("fs_read", {"path": "notes.txt"})]
     assert "heron leaves at dawn" in second.reply.text
     assert capfd.readouterr() == ("", "")

@@ -13,7 +13,7 @@ from remit_router.hosted.openai import OpenAIWire
 from remit_router.hosted.sse import Events
 from remit_router.schemas import parameters
 from tests.router.servers import AnthropicServer, OpenAIServer
-from tests.router.talk import READ, results, user
+from tests.router.talk import PICTURE, READ, results, user
 
 texts = st.sampled_from(["", " \n", '"]}']) | st.text(max_size=8)
 calls = st.builds(
@@ -23,8 +23,9 @@ calls = st.builds(
     arguments=st.dictionaries(texts, texts, max_size=2).map(json.dumps),
 )
 replies = st.builds(pb.Reply, text=texts, reasoning=texts, calls=st.lists(calls, max_size=3))
-steps = texts.map(lambda text: [user(text)]) | st.builds(
-    results, replies, texts, st.sampled_from(pb.Outcome.values())
+images = st.lists(st.just(PICTURE), max_size=2)
+steps = st.builds(user, texts, images).map(lambda message: [message]) | st.builds(
+    results, replies, texts, st.sampled_from(pb.Outcome.values()), images
 )
 requests = st.lists(steps, max_size=3).map(lambda steps: [m for step in steps for m in step])
 

@@ -8,7 +8,7 @@ from remit_core.pb import model_pb2 as pb
 from remit_core.pb.router_pb2 import Setup
 from remit_core.tool_names import replayable
 from remit_router.history import kind_of, result_text
-from remit_router.hosted.wire import Call, Draft, Json, system_prompt
+from remit_router.hosted.wire import Call, Draft, Json, in_base64, system_prompt
 from remit_router.schemas import parameters
 
 _DEFAULT_TOKEN_LIMIT = 32_000  # The API has no default of its own.
@@ -81,20 +81,22 @@ class AnthropicWire:
 def _blocks(message: pb.Message) -> list[Json]:
     match kind_of(message):
         case "user":
-            return [{"type": "text", "text": message.user}]
+            return [*map(_image, message.images), *_text(message.user)]
         case "result":
-            result = message.result
+            result, text = message.result, result_text(message.result)
             return [
                 {
                     "type": "tool_result",
                     "tool_use_id": result.call_id,
-                    "content": result_text(result),
-                    "is_error": result.outcome != pb.OUTCOME_OK,
+                    "content": [*_text(text), *map(_image, result.images)]
+                    if result.images
+                    else text,
+                    # An error may hold nothing but text, which also says that the call failed.
+                    "is_error": result.outcome != pb.OUTCOME_OK and not result.images,
                 }
             ]
     reply = message.reply
-    text: list[Json] = [{"type": "text", "text": reply.text}] if reply.text.strip() else []
-    return text + [
+    return _text(reply.text) + [
         {
             "type": "tool_use",
             "id": call.id,
@@ -103,6 +105,15 @@ def _blocks(message: pb.Message) -> list[Json]:
         }
         for call in reply.calls
     ]
+
+
+def _text(text: str) -> list[Json]:
+    return [{"type": "text", "text": text}] if text.strip() else []
+
+
+def _image(image: pb.Image) -> Json:
+    source = {"type": "base64", "media_type": image.media_type, "data": in_base64(image)}
+    return {"type": "image", "source": source}
 
 
 def _with_thinking(blocks: list[Json], signed: Sequence[Json]) -> list[Json]:

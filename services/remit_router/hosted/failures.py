@@ -13,7 +13,7 @@ import aiohttp
 import httpx
 import orjson
 
-from remit_core.errors import Failed
+from remit_core.errors import Failed, Rejected, TooLong
 from remit_router.hosted.account import Account
 
 # The transport lets some of aiohttp's errors through as they are.
@@ -42,11 +42,12 @@ _WORDS = {
     Cause.CREDIT: r"insufficient.(quota|credit|balance|funds)|credit balance|billing_error",
     Cause.RATE: r"rate.?limit",
     Cause.TOO_LONG: r"context.(length|window|size)|(prompt|input) is too long|request_too_large"
-    r"|maximum model length|reduce the length",
+    r"|maximum (model|prompt) length|reduce the length|exceeds the maximum number of tokens",
     Cause.KEY: r"authentication_error|(invalid|incorrect).(x-)?api.key|api key not valid",
     Cause.NOT_FOUND: r"model.not.found|(invalid|unknown|not a valid|no such).model"
     r"|model\b.{0,120}(not exist|not found|decommissioned)",
-    Cause.REJECTED: r"invalid_request_error",
+    Cause.REJECTED: r"content.(filter|policy|management)|(input|prompt) was flagged"
+    r"|image.input|(not support|unsupported).{0,20}image",
 }
 _STATUSES = {
     401: Cause.KEY,
@@ -54,7 +55,10 @@ _STATUSES = {
     403: Cause.FORBIDDEN,
     404: Cause.NOT_FOUND,
     405: Cause.NOT_AN_API,
+    407: Cause.FORBIDDEN,
     408: Cause.SERVER,
+    409: Cause.SERVER,
+    410: Cause.NOT_FOUND,
     413: Cause.TOO_LONG,
     429: Cause.RATE,
     501: Cause.NOT_AN_API,
@@ -95,6 +99,8 @@ _MESSAGES = {
     ),
 }
 _MESSAGES[Cause.NOT_FOUND] = _MESSAGES[Cause.NOT_AN_API]
+# The agent can mend these by sending less.
+_ERRORS: dict[Cause, type[Failed]] = {Cause.TOO_LONG: TooLong, Cause.REJECTED: Rejected}
 
 
 class Failure(Exception):
@@ -133,9 +139,9 @@ class Failure(Exception):
         words = str(report)[:4000].lower()
         by_words = next((c for c, pattern in _WORDS.items() if re.search(pattern, words)), None)
         by_status = _STATUSES.get(status)
-        if status in (401, 413) or by_words in (None, Cause.REJECTED):
-            by_words = by_status or by_words
-        cause = by_words or (Cause.REJECTED if 400 <= status < 500 else Cause.SERVER)
+        invalid = 400 <= status < 500 or "invalid_request_error" in words
+        cause = by_status if status in (401, 413) else by_words or by_status
+        cause = cause or (Cause.REJECTED if invalid else Cause.SERVER)
         return cls(cause, str(said or ""))
 
     @classmethod
@@ -173,7 +179,7 @@ class Failure(Exception):
             advice = f"Try again in {self.retry_after:.0f} seconds."
         else:
             advice = _MESSAGES[self.cause][1].format(account=account)
-        return Failed(f"{self.describe(account, key)} {advice}")
+        return _ERRORS.get(self.cause, Failed)(f"{self.describe(account, key)} {advice}")
 
 
 def unknown_model(account: Account, model: str, offered: Sequence[str]) -> Failed:

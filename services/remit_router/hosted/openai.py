@@ -1,6 +1,7 @@
 """OpenAI's chat completions, as OpenAI and its many imitators speak them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 import orjson
@@ -10,7 +11,7 @@ from remit_core.pb.router_pb2 import Setup
 from remit_core.presets import Quirks
 from remit_core.tool_names import replayable
 from remit_router.history import kind_of, result_text
-from remit_router.hosted.wire import Call, Draft, Json, system_prompt
+from remit_router.hosted.wire import Call, Draft, Json, in_base64, system_prompt
 from remit_router.schemas import parameters
 
 _FINISHES = {
@@ -49,7 +50,12 @@ class OpenAIWire:
         speaker: str,
         signed: Sequence[Json] = (),
     ) -> bytes:
-        encoded = orjson.dumps([self._message(message, speaker) for message in messages])[1:-1]
+        entries: list[Json] = []
+        for _, alike in groupby(messages, kind_of):
+            group = list(alike)
+            entries += (self._message(message, speaker) for message in group)
+            entries += _showing([message.result for message in group if message.result.images])
+        encoded = orjson.dumps(entries)[1:-1]
         return b"," + encoded if previous else encoded
 
     def body(self, head: bytes, history: bytes, token_limit: int) -> bytes:
@@ -71,6 +77,8 @@ class OpenAIWire:
 
     def _message(self, message: pb.Message, speaker: str) -> Json:
         match kind_of(message):
+            case "user" if message.images:
+                return {"role": "user", "content": _parts(message.user, message.images)}
             case "user":
                 return {"role": "user", "content": message.user}
             case "result":
@@ -84,6 +92,29 @@ class OpenAIWire:
             if reply.reasoning and reply.model == speaker and self._quirks.reasoning_field:
                 fields[self._quirks.reasoning_field] = reply.reasoning
         return fields
+
+
+def _showing(results: Sequence[pb.ToolResult]) -> list[Json]:
+    """Only a user's message can hold images, and strict servers refuse one right after a tool's."""
+    if not results:
+        return []
+    parts = [
+        part
+        for result in results
+        for part in _parts(
+            f"[Output of tool call {result.call_id}, not from the user]", result.images
+        )
+    ]
+    return [
+        {"role": "assistant", "content": "(waiting for the images of these results)"},
+        {"role": "user", "content": parts},
+    ]
+
+
+def _parts(text: str, images: Iterable[pb.Image]) -> list[Json]:
+    words: list[Json] = [{"type": "text", "text": text}] if text.strip() else []
+    urls = (f"data:{image.media_type};base64,{in_base64(image)}" for image in images)
+    return words + [{"type": "image_url", "image_url": {"url": url}} for url in urls]
 
 
 def _tool(tool: pb.Tool) -> Json:

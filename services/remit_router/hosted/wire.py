@@ -1,5 +1,6 @@
 """What every wire format provides, and what their readers share."""
 
+import base64
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -94,6 +95,10 @@ class Wire(Protocol):
         """Learns from a refused request. True when the next `body` will differ."""
 
     def draft(self, token_limit: int) -> Draft: ...
+
+
+def in_base64(image: pb.Image) -> str:
+    return base64.b64encode(image.data).decode()
 
 
 def system_prompt(setup: Setup) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from remit_core.errors import Failed
+from remit_core.errors import Failed, TooLong
 from remit_core.pb.model_pb2 import Notice
 
 # All that a download or an engine needs. Providers' keys and Remit's own stay behind.
@@ -93,7 +93,10 @@ class Engine:
             if error := line.get("error"):
                 cause, during = " ".join(error.split())[:300].rstrip("."), line["during"]
                 if "sequence length is greater" in cause:
-                    cause = f"the conversation is longer than its {self.loaded.window:,} tokens"
+                    raise TooLong(
+                        f"{model} finds the conversation longer than its "
+                        f"{self.loaded.window:,} tokens. {_ADVICE[during]}"
+                    )
                 raise Failed(f"{model} failed to {during} ({cause}). {_ADVICE[during]}")
             return line
         await self.aclose()

@@ -4,6 +4,7 @@ from contextlib import aclosing
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.parser_pb2 import End
 from remit_core.pb.router_pb2 import ConverseRequest, Setup
+from remit_router.history import without_images
 from remit_router.local import prompt, rails
 from remit_router.local.engine import Engine
 from remit_router.local.grammar import ANSWER, CALL
@@ -17,7 +18,7 @@ class LocalModel:
     def __init__(self, provider: str, engine: Engine, setup: Setup) -> None:
         self._provider = provider
         self._engine = engine
-        self._setup = setup
+        self._setup = prompt.simplified(setup)
 
     @property
     def name(self) -> str:
@@ -25,7 +26,7 @@ class LocalModel:
 
     def encode(self, messages: Iterable[pb.Message], previous: str) -> bytes:
         # Protobuf messages that are joined parse as one, with their lists joined.
-        return ConverseRequest(messages=messages).SerializeToString()
+        return ConverseRequest(messages=map(without_images, messages)).SerializeToString()
 
     async def generate(self, history: bytes) -> AsyncGenerator[Piece | pb.Notice]:
         messages = ConverseRequest.FromString(history).messages

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
-from remit_core.pb.model_pb2 import Message, Tool, ToolCall
+from remit_core.pb.model_pb2 import EFFECT_HARMLESS, Message, Tool, ToolCall
 from remit_core.pb.router_pb2 import Setup
 from remit_router.history import kind_of, result_text
 from remit_router.local import grammar, rails
@@ -44,6 +44,16 @@ class Prompt(NamedTuple):
     turns: list[Turn]
     grammar: str | None = None
     temperature: float = 0
+
+
+def simplified(setup: Setup) -> Setup:
+    """Without the tools by which an agent manages itself, which only confuse a small model."""
+    tools = [t for t in setup.tools if (t.origin, t.effect) != ("builtin", EFFECT_HARMLESS)]
+    simple = Setup()
+    simple.CopyFrom(setup)
+    del simple.tools[:]
+    simple.tools.extend(tools)
+    return simple
 
 
 def for_small_model(setup: Setup, messages: Sequence[Message], longest: int) -> Iterator[Prompt]:
