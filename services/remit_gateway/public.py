@@ -13,7 +13,7 @@ from remit_core import grpc_transport, presence
 from remit_core.ports import Ports
 from remit_core.sockets import bind
 from remit_core.tasks import running
-from remit_gateway import grpc_api, http_api
+from remit_gateway import grpc_api, http_api, websocket_api
 
 HEALTH_SECONDS = 2
 
@@ -60,7 +60,9 @@ async def _http(ports: Ports) -> AsyncIterator[str]:
     address = ports.settings.server.http
     config = uvicorn.Config(
         http_api.application(ports),
-        ws="none",
+        ws="websockets-sansio",
+        ws_max_size=websocket_api.MAX_FRAME_BYTES,
+        ws_per_message_deflate=False,
         lifespan="off",
         log_config=None,
         access_log=False,
