@@ -10,6 +10,7 @@ from remit_core.pb import (
     branches_pb2,
     conversations_pb2,
     dispatch_pb2,
+    files_pb2,
     gateway_pb2,
     host_pb2,
     parser_pb2,
@@ -77,6 +78,16 @@ class Dispatch(Protocol):
     async def run_calls(
         self, request: dispatch_pb2.RunCallsRequest, /
     ) -> dispatch_pb2.RunCallsResponse: ...
+
+
+@contract(files_pb2.DESCRIPTOR)
+class Files(Protocol):
+    async def list_changes(
+        self, request: files_pb2.ListChangesRequest, /
+    ) -> files_pb2.ListChangesResponse: ...
+    async def restore_files(
+        self, request: files_pb2.RestoreFilesRequest, /
+    ) -> files_pb2.RestoreFilesResponse: ...
 
 
 @contract(gateway_pb2.DESCRIPTOR)

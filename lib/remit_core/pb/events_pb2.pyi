@@ -302,8 +302,59 @@ class BranchMove(_message.Message):
     def __init__(self, branch: _Optional[str] = ..., to: _Optional[int] = ..., move: _Optional[_Union[Move, str]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class FileChanges(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("sequence", "tool", "files", "gap")
+    class State(_message.Message):
+        __slots__ = ("kind", "mode", "digest", "unkept")
+        class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+            __slots__ = ()
+            KIND_UNSPECIFIED: _ClassVar[FileChanges.State.Kind]
+            KIND_FILE: _ClassVar[FileChanges.State.Kind]
+            KIND_FOLDER: _ClassVar[FileChanges.State.Kind]
+            KIND_LINK: _ClassVar[FileChanges.State.Kind]
+        KIND_UNSPECIFIED: FileChanges.State.Kind
+        KIND_FILE: FileChanges.State.Kind
+        KIND_FOLDER: FileChanges.State.Kind
+        KIND_LINK: FileChanges.State.Kind
+        KIND_FIELD_NUMBER: _ClassVar[int]
+        MODE_FIELD_NUMBER: _ClassVar[int]
+        DIGEST_FIELD_NUMBER: _ClassVar[int]
+        UNKEPT_FIELD_NUMBER: _ClassVar[int]
+        kind: FileChanges.State.Kind
+        mode: int
+        digest: bytes
+        unkept: str
+        def __init__(self, kind: _Optional[_Union[FileChanges.State.Kind, str]] = ..., mode: _Optional[int] = ..., digest: _Optional[bytes] = ..., unkept: _Optional[str] = ...) -> None: ...
+    class Content(_message.Message):
+        __slots__ = ("blob", "start", "end")
+        BLOB_FIELD_NUMBER: _ClassVar[int]
+        START_FIELD_NUMBER: _ClassVar[int]
+        END_FIELD_NUMBER: _ClassVar[int]
+        blob: bytes
+        start: int
+        end: int
+        def __init__(self, blob: _Optional[bytes] = ..., start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
+    class File(_message.Message):
+        __slots__ = ("path", "before", "after", "content", "doubtful")
+        PATH_FIELD_NUMBER: _ClassVar[int]
+        BEFORE_FIELD_NUMBER: _ClassVar[int]
+        AFTER_FIELD_NUMBER: _ClassVar[int]
+        CONTENT_FIELD_NUMBER: _ClassVar[int]
+        DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
+        path: str
+        before: FileChanges.State
+        after: FileChanges.State
+        content: FileChanges.Content
+        doubtful: bool
+        def __init__(self, path: _Optional[str] = ..., before: _Optional[_Union[FileChanges.State, _Mapping]] = ..., after: _Optional[_Union[FileChanges.State, _Mapping]] = ..., content: _Optional[_Union[FileChanges.Content, _Mapping]] = ..., doubtful: _Optional[bool] = ...) -> None: ...
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    TOOL_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    GAP_FIELD_NUMBER: _ClassVar[int]
+    sequence: int
+    tool: str
+    files: _containers.RepeatedCompositeFieldContainer[FileChanges.File]
+    gap: str
+    def __init__(self, sequence: _Optional[int] = ..., tool: _Optional[str] = ..., files: _Optional[_Iterable[_Union[FileChanges.File, _Mapping]]] = ..., gap: _Optional[str] = ...) -> None: ...
 
 class Tombstone(_message.Message):
     __slots__ = ()
