@@ -1,24 +1,28 @@
 """What a built-in tool is made of."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
-from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE, Effect, Tool
+from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE, Effect, Image, Tool
 from remit_core.tool_names import BUILTIN
 
-# Takes the workspace and then the call's arguments by name.
-Action = Callable[..., Awaitable[str]]
 Schema = dict[str, Any]
+
+
+class Shown(NamedTuple):
+    text: str
+    images: Sequence[Image] = ()
 
 
 @dataclass(frozen=True)
 class Builtin:
     tool: Tool
-    run: Action
-    preview: Action | None = None
+    # Each takes the workspace and then the call's arguments by name.
+    run: Callable[..., Awaitable[str | Shown]]
+    preview: Callable[..., Awaitable[str]] | None = None
 
 
 def declare(

@@ -10,9 +10,10 @@ from remit_core.pb import tools_pb2 as pb
 from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_OK
 from remit_core.tool_names import BUILTIN
 from remit_executor import shell
-from remit_executor.builtin import Builtin
+from remit_executor.briefing import instructions, skills
+from remit_executor.builtin import Builtin, Shown
 from remit_executor.mcp_servers import Servers
-from remit_executor.results import ToolFailed
+from remit_executor.results import PAGE, ToolFailed, capped
 from remit_executor.sandbox import Sandbox
 from remit_executor.workspace import Workspace
 
@@ -29,6 +30,7 @@ class Executor:
         self._home = home
         self._grants = grants
         self._files = {builtin.tool.name: builtin for builtin in files}
+        self._nested = instructions.Nested()
         self._sandbox = sandbox
         self._servers = servers
         self._workspaces: LRUCache[str, Workspace] = LRUCache(1024)
@@ -36,14 +38,22 @@ class Executor:
     async def describe(self, request: pb.DescribeRequest) -> pb.DescribeResponse:
         self._workspaces.pop(request.workspace, None)  # Each turn looks at the folder afresh.
         workspace = self._workspace(request.workspace)
-        builtins = [*self._files.values(), await self._shell()]
+        problems: list[str] = []
+        found = skills.find(workspace, problems)
+        builtins = [*self._files.values(), await self._shell(), *[skills.TOOL] * bool(found)]
+        briefing = None
+        if conversation := request.caller.conversation:
+            self._nested.start_turn(conversation)
+            parts = instructions.standing(workspace, problems), skills.index(found)
+            briefing = pb.Briefing(instructions="\n\n".join(filter(None, parts)))
         served = await self._servers.describe(workspace)
         return pb.DescribeResponse(
             instance=self._grants.instance,
             tools=[*(builtin.tool for builtin in builtins), *served.tools],
-            problems=served.problems,
+            problems=[*served.problems, *(capped(problem, PAGE) for problem in problems)],
             workspace=workspace.root,
             broad_workspace=workspace.broad,
+            briefing=briefing,
         )
 
     async def preview(self, request: pb.PreviewRequest) -> pb.PreviewResponse:
@@ -63,15 +73,20 @@ class Executor:
             workspace, arguments = self._workspace(call.workspace), json.loads(call.arguments)
             if call.origin != BUILTIN:
                 return await self._servers.call(workspace, call.origin, call.tool, arguments)
-            text = await (await self._builtin(call)).run(workspace, **arguments)
+            shown = await (await self._builtin(call)).run(workspace, **arguments)
+            text, images = Shown(shown) if isinstance(shown, str) else shown
+            if "/" in (path := arguments.get("path", "")) or call.tool == "fs_list":
+                text += self._nested.newly_met(call.caller.conversation, workspace, path)
         except (ToolFailed, Invalid) as failure:
             return pb.InvokeResponse(outcome=OUTCOME_FAILED, text=str(failure))
-        return pb.InvokeResponse(outcome=OUTCOME_OK, text=text)
+        return pb.InvokeResponse(outcome=OUTCOME_OK, text=text, images=images)
 
     async def _shell(self) -> Builtin:
         return shell.tool(await self._sandbox.mechanism())
 
     async def _builtin(self, call: pb.Call) -> Builtin:
+        if call.tool == skills.TOOL.tool.name:
+            return skills.TOOL
         builtin = self._files.get(call.tool) or await self._shell()
         if builtin.tool.name != call.tool:
             raise ToolFailed(f"There is no built-in tool {call.tool}.")

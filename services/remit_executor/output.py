@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from typing import TextIO
 
-from remit_executor.results import Excerpt
+from remit_executor.results import LIMIT, Excerpt
 
 
 class Output(asyncio.Protocol):
-    def __init__(self) -> None:
-        self.text = Excerpt()
+    def __init__(self, limit: int = LIMIT) -> None:
+        self.text = Excerpt(limit)
         # The sandbox holds the pipe open, so the pipe ends only when the process does.
         self.ended = asyncio.Event()
 

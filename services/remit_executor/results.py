@@ -1,6 +1,10 @@
 """How a tool fails, and how much it may say."""
 
-LIMIT = 50_000  # Bytes.
+# Bytes. Dispatch stores a long result and lets the model page through it.
+LIMIT = 4_000_000
+# For what can be read on in some other way, or is only glanced at.
+PAGE = 50_000
+_GAP_ROOM = 100
 
 
 class ToolFailed(Exception):
@@ -10,22 +14,29 @@ class ToolFailed(Exception):
 class Excerpt:
     """The start and the end of any amount of output, kept in bounded memory."""
 
-    def __init__(self) -> None:
-        self._kept = bytearray()
+    def __init__(self, limit: int = LIMIT) -> None:
+        self._limit = limit
+        self._half = limit // 2 - _GAP_ROOM  # Which leaves room for an exit status too.
+        self._start, self._end = bytearray(), bytearray()
         self._dropped = 0
 
     def add(self, data: bytes) -> None:
-        self._kept += data
-        if (excess := len(self._kept) - LIMIT) > 0:
-            del self._kept[LIMIT // 2 : LIMIT // 2 + excess]
+        room = self._half - len(self._start)
+        self._start += data[:room]
+        self._end += data[room:]
+        if (excess := len(self._end) - self._half) > 0:
+            del self._end[:excess]
             self._dropped += excess
 
     def __str__(self) -> str:
         gap = f"\n[{self._dropped:,} bytes left out]\n".encode() if self._dropped else b""
-        return (self._kept[: LIMIT // 2] + gap + self._kept[LIMIT // 2 :]).decode(errors="replace")
+        text = (self._start + gap + self._end).decode(errors="replace")
+        # The mark for a byte that is not UTF-8 takes three.
+        fits = len(text.encode()) <= self._limit - _GAP_ROOM
+        return text if fits else text.replace("\ufffd", "?")
 
 
-def capped(text: str) -> str:
-    excerpt = Excerpt()
+def capped(text: str, limit: int = LIMIT) -> str:
+    excerpt = Excerpt(limit)
     excerpt.add(text.encode(errors="replace"))
     return str(excerpt)

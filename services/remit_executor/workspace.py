@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from remit_core.credentials import is_credential
@@ -26,6 +27,7 @@ def user_home() -> str:
 class Workspace:
     root: str
     remit_home: str
+    whole: bool = True
 
     @classmethod
     def at(cls, folder: str, home: Home) -> "Workspace":
@@ -42,7 +44,16 @@ class Workspace:
             )
         return workspace
 
+    def narrowed(self, folder: str) -> "Workspace":
+        """For reading what Remit itself has looked for in a folder, with no link leading out."""
+        return Workspace(folder, self.remit_home, whole=False)
+
     @property
+    def own_skills(self) -> str:
+        """The one part of REMIT_HOME that tools can read."""
+        return f"{self.remit_home}/skills"
+
+    @cached_property
     def broad(self) -> bool:
         is_a_home = str(Path(self.root).parent) in HOMES
         return is_a_home or any(holds(self.root, home) for home in (user_home(), *HOMES))
@@ -54,10 +65,12 @@ class Workspace:
         expanded = user_home() + path[1:] if path.partition("/")[0] == "~" else path
         real = os.path.realpath(expanded if expanded[:1] == "/" else f"{self.root}/{expanded}")
         if not holds(self.root, real):
+            if not self.whole:
+                raise ToolFailed(f"{path} leads out of {self.root}, and is not followed.")
             raise ToolFailed(
                 f"{path} is outside the workspace. Give a path relative to {self.root}."
             )
-        if holds(self.remit_home, real):
+        if holds(self.remit_home, real) and not holds(self.own_skills, self.root):
             raise ToolFailed(f"{path} is Remit's own state, which no tool may touch.")
         inside = real[len(self.root) :].lstrip("/") or "."
         # Policy has judged the path as it was written.

@@ -19,9 +19,13 @@ class Caller:
         self.provider = ports.bus.client(contracts.ToolProvider, "executor")
         self._bus = ports.bus
         self._instance = None
+        self.caller = pb.Caller()
+        self.sequence = 0
 
     async def describe(self):
-        described = await self.provider.describe(pb.DescribeRequest(workspace=str(self.workspace)))
+        described = await self.provider.describe(
+            pb.DescribeRequest(workspace=str(self.workspace), caller=self.caller)
+        )
         self._instance = described.instance
         return described
 
@@ -54,6 +58,8 @@ class Caller:
     def _call(self, tool, arguments):
         origin, _, name = tool.rpartition("/")
         return pb.Call(
+            caller=self.caller,
+            sequence=self.sequence,
             origin=origin or "builtin",
             tool=name,
             arguments=json.dumps(arguments),

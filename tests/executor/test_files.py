@@ -6,7 +6,7 @@ import pytest
 
 from remit_core.errors import Invalid
 from remit_executor.files.disk import LARGEST, Entry
-from remit_executor.results import LIMIT, ToolFailed
+from remit_executor.results import PAGE, ToolFailed
 from remit_executor.workspace import Workspace
 
 NOTE = "The spare key is under the blue flowerpot.\n"
@@ -30,7 +30,7 @@ async def test_a_long_file_is_read_page_by_page(tools, workspace):
     pages, offset = [], 1
     while offset:
         page, _, note = (await tools.ok("fs_read", path="long", offset=offset)).partition("[")
-        assert len(page.encode()) <= LIMIT
+        assert len(page.encode()) <= PAGE
         pages.append(page)
         offset = note and int(re.search(r"offset=(\d+)", note)[1])
     assert "".join(pages) == text
@@ -41,9 +41,9 @@ async def test_a_long_file_is_read_page_by_page(tools, workspace):
 
 
 async def test_an_overlong_line_is_cut(tools, workspace):
-    (workspace / "min.js").write_text("x" * 3 * LIMIT + "\nend")
+    (workspace / "min.js").write_text("x" * 3 * PAGE + "\nend")
     text = await tools.ok("fs_read", path="min.js")
-    assert text.startswith("x" * LIMIT + "\n[Line 1 is cut")
+    assert text.startswith("x" * PAGE + "\n[Line 1 is cut")
     assert text.endswith("offset=2.]")
 
 

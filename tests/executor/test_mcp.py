@@ -29,10 +29,10 @@ async def test_a_servers_tools_are_listed_and_called(tools, configure, monkeypat
     assert json.loads(echo.input_schema)["required"] == ["text"]
     assert await tools.preview("notes/echo", text="hi") == ""
     assert await tools.ok("notes/echo", text="héllo") == "héllo"
-    assert len(await tools.ok("notes/echo", text="x" * 10 * LIMIT)) < LIMIT + 100
+    assert len(await tools.ok("notes/echo", text="x" * (LIMIT + 1))) <= LIMIT
     assert "flowerpot" in await tools.ok("notes/read", path="notes.txt")
     assert "No such file" in await tools.failure("notes/read", path="gone")
-    assert "image/png" in await tools.ok("notes/picture")
+    assert "It is not a PNG" in await tools.ok("notes/picture")
     assert "no longer has" in await tools.failure("notes/other")
     for name, seen in {
         "PORT": "80",

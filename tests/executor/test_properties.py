@@ -14,7 +14,7 @@ from remit_core.credentials import is_credential
 from remit_core.errors import Invalid
 from remit_executor.files import diff, editing
 from remit_executor.mcp_servers import config, translate
-from remit_executor.results import LIMIT, Excerpt, ToolFailed
+from remit_executor.results import Excerpt, ToolFailed
 from remit_executor.workspace import Workspace
 
 with_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -67,15 +67,15 @@ def test_a_resolved_path_is_inside_and_no_more_secret_than_it_looked(tmp_path, p
         assert is_credential(path) or not is_credential(inside)
 
 
-@given(st.lists(st.integers(0, LIMIT), max_size=6))
+@given(st.lists(st.integers(0, 1000), max_size=6))
 def test_an_excerpt_is_the_same_however_the_output_arrives(sizes):
-    chunks = [str(number).encode() * size for number, size in enumerate(sizes)]
-    piecemeal, whole = Excerpt(), Excerpt()
+    chunks = [bytes([125 + number]) * size for number, size in enumerate(sizes)]
+    piecemeal, whole = Excerpt(1000), Excerpt(1000)
     for chunk in chunks:
         piecemeal.add(chunk)
     whole.add(b"".join(chunks))
     assert str(piecemeal) == str(whole)
-    assert len(str(whole)) < LIMIT + 100
+    assert len(str(whole).encode()) <= 1000
 
 
 @given(st.sets(st.text("a_. é", max_size=3) | st.text("ab", min_size=63, max_size=70)))

@@ -70,7 +70,7 @@ async def test_long_output_keeps_its_start_and_end(tools):
     assert text.startswith("1\n2\n")
     assert text.endswith("\n1000000\n")
     assert "bytes left out" in text
-    assert len(text) < LIMIT + 100
+    assert LIMIT - 1000 < len(text) <= LIMIT
 
 
 async def test_a_command_that_overruns_is_stopped(tools):

@@ -5,14 +5,15 @@ from remit_executor.builtin import Builtin, declare
 from remit_executor.files import reading, writing
 
 TEXT = {"type": "string"}
+OFFSET = {"type": "integer", "minimum": 0, "description": "First line, from 1"}
 
 READ = declare(
     "fs_read",
-    "Read a text file.",
+    "Read a text file or an image.",
     EFFECT_READS_WORKSPACE,
     required={"path": TEXT},
     optional={
-        "offset": {"type": "integer", "minimum": 0, "description": "First line, from 1"},
+        "offset": OFFSET,
         "limit": {"type": "integer", "minimum": 1, "description": "Number of lines"},
     },
 )

@@ -25,9 +25,10 @@ class Missing(ToolFailed):
 
 
 class Entry:
-    def __init__(self, workspace: Workspace, path: str) -> None:
+    def __init__(self, workspace: Workspace, path: str, *, follow: bool = True) -> None:
+        """Without `follow`, the path is one that Remit made, and is taken as it stands."""
         self.workspace = workspace
-        self.path = workspace.resolve(path)
+        self.path = workspace.resolve(path) if follow else path
         *self._folders, self._name = self.path.split("/")
 
     def read(self, most: int = LARGEST) -> bytes | None:
@@ -81,8 +82,10 @@ class Entry:
         status = os.stat(self._name, dir_fd=folder, follow_symlinks=False)
         if stat.S_ISDIR(status.st_mode):
             raise ToolFailed(f"{self.path} is a folder. fs_list shows the files in it.")
+        if stat.S_ISLNK(status.st_mode):
+            raise ToolFailed(f"{self.path} is a loop of links, or a link that is not followed.")
         if not stat.S_ISREG(status.st_mode):
-            raise ToolFailed(f"{self.path} is a pipe, socket, device or loop of links, not a file.")
+            raise ToolFailed(f"{self.path} is a pipe, socket or device, not a file.")
         return status
 
     @contextmanager

@@ -5,17 +5,25 @@ import io
 from bisect import bisect_right
 from itertools import accumulate, islice
 
+from remit_core import images
+from remit_executor.builtin import Shown
 from remit_executor.files.disk import LARGEST, Entry
-from remit_executor.results import LIMIT, ToolFailed, capped
+from remit_executor.results import PAGE, ToolFailed, capped
 from remit_executor.workspace import Workspace
 
 
-async def read(workspace: Workspace, path: str, offset: float = 1, limit: float = LIMIT) -> str:
+async def read(workspace: Workspace, path: str, offset: float = 1, limit: float = PAGE) -> Shown:
     entry = Entry(workspace, path)
-    first, count = int(max(1, min(offset, LARGEST))), int(min(limit, LIMIT))
-    if (small := entry.read(most=LIMIT)) is not None:  # Quicker than the hop to a thread.
-        return _page(as_text(entry, small), first, count)
-    return await asyncio.to_thread(lambda: _page(as_text(entry, entry.read()), first, count))
+    first, count = int(max(1, min(offset, LARGEST))), int(min(limit, PAGE))
+
+    def show(data: bytes | None) -> Shown:
+        if data and b"\0" in data and images.media_type(data):
+            return Shown(f"[The image {entry.path}]", [images.image(data, entry.path)])
+        return Shown(_page(as_text(entry, data), first, count))
+
+    if (small := entry.read(most=PAGE)) is not None:  # Quicker than the hop to a thread.
+        return show(small)
+    return await asyncio.to_thread(lambda: show(entry.read()))
 
 
 async def list_folder(workspace: Workspace, path: str = ".") -> str:
@@ -47,12 +55,12 @@ def _page(data: bytes, first: int, count: int) -> str:
     if first > total:
         raise ToolFailed(f"The file ends at line {total}. Give an offset up to that.")
     lines = list(islice(io.BytesIO(data), first - 1, first - 1 + count))
-    fitting = bisect_right(list(accumulate(map(len, lines))), LIMIT)
+    fitting = bisect_right(list(accumulate(map(len, lines))), PAGE)
     last = first + max(fitting, 1) - 1
     onward = f" Read on with offset={last + 1}." if last < total else ""
     if not fitting:
-        note = f"Line {first} is cut; shell_execute with `cut -b {LIMIT + 1}-` shows the rest."
-        return f"{_decoded(lines[0][:LIMIT])}\n[{note}{onward}]"
+        note = f"Line {first} is cut; shell_execute with `cut -b {PAGE + 1}-` shows the rest."
+        return f"{_decoded(lines[0][:PAGE])}\n[{note}{onward}]"
     text = _decoded(b"".join(lines[:fitting]))
     return f"{text}[Lines {first}-{last} of {total}.{onward}]" if onward else text
 

@@ -8,7 +8,7 @@ from remit_core.credentials import is_credential
 from remit_executor.files import diff, editing
 from remit_executor.files.disk import Entry, Missing
 from remit_executor.files.reading import as_text
-from remit_executor.results import ToolFailed, capped
+from remit_executor.results import PAGE, ToolFailed, capped
 from remit_executor.workspace import Workspace
 
 
@@ -86,7 +86,7 @@ async def _preview(entry: Entry, show: Callable[[Entry], str]) -> str:
     if is_credential(entry.path):
         return ""
     try:
-        return capped(await asyncio.to_thread(show, entry))
+        return capped(await asyncio.to_thread(show, entry), PAGE)
     except ToolFailed:
         if entry.workspace.broad:
             return ""

@@ -9,10 +9,11 @@ from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 
 from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_OK, OUTCOME_UNKNOWN, Outcome, Tool
 from remit_core.pb.tools_pb2 import InvokeResponse
+from remit_executor.builtin import Shown
 from remit_executor.mcp_servers import process, translate
 from remit_executor.mcp_servers.config import Launch
 from remit_executor.output import Output
-from remit_executor.results import ToolFailed, capped
+from remit_executor.results import PAGE, ToolFailed, capped
 from remit_executor.sandbox import Mechanism
 from remit_executor.workspace import Workspace
 
@@ -32,7 +33,7 @@ class Session:
         self.began = time.monotonic()
         self._name = name
         self._client: Client | None = None
-        self._stderr = Output()
+        self._stderr = Output(PAGE)
         self._settled = asyncio.Event()
         self._tools_changed = False
         self._calls = 0
@@ -67,10 +68,10 @@ class Session:
             raise ToolFailed(f'The MCP server "{self._name}" no longer has the tool {tool}.')
         self._count_calls(+1)
         try:
-            outcome, text = await self._call(self._client, name, arguments)
+            outcome, (text, images) = await self._call(self._client, name, arguments)
         finally:
             self._count_calls(-1)
-        return InvokeResponse(outcome=outcome, text=capped(self.launch.redact(text)))
+        return InvokeResponse(outcome=outcome, text=capped(self.launch.redact(text)), images=images)
 
     def retire(self) -> None:
         """Stops it once its calls have ended."""
@@ -83,7 +84,7 @@ class Session:
 
     async def _call(
         self, client: Client, name: str, arguments: dict[str, Any]
-    ) -> tuple[Outcome, str]:
+    ) -> tuple[Outcome, Shown]:
         try:
             result = await client.call_tool(name, arguments, CALL_LIMIT)
         except ConnectionClosedError:
@@ -94,11 +95,11 @@ class Session:
         except (ValueError, RuntimeError):
             lost = "gave an answer that is not valid MCP"
         except MCPError as error:
-            return OUTCOME_FAILED, str(error)
+            return OUTCOME_FAILED, Shown(str(error))
         else:
-            return OUTCOME_FAILED if result.is_error else OUTCOME_OK, translate.text(result)
+            return OUTCOME_FAILED if result.is_error else OUTCOME_OK, translate.shown(result)
         doubt = "The call may or may not have had its effect."
-        return OUTCOME_UNKNOWN, f'The MCP server "{self._name}" {lost}. {doubt}'
+        return OUTCOME_UNKNOWN, Shown(f'The MCP server "{self._name}" {lost}. {doubt}')
 
     async def _live(self, workspace: Workspace, confine: Mechanism) -> None:
         try:
@@ -113,7 +114,7 @@ class Session:
             self._settled.set()
 
     async def _serve(self, workspace: Workspace, confine: Mechanism, greeting: str) -> bool:
-        self._stderr = Output()
+        self._stderr = Output(PAGE)
         client = Client(
             process.spawn(self.launch, workspace, confine, self._stderr),
             mode=greeting,

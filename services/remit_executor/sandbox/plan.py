@@ -49,6 +49,9 @@ def for_command(workspace: Workspace) -> Plan:
     access: dict[str, Access] = dict.fromkeys(links.values(), "read")
     access[workspace.root] = "write"
     hidden = [workspace.remit_home, *_SYSTEM_SECRETS.split(), *_credentials([Path(home), *tools])]
+    if (skills := Path(workspace.own_skills)).is_dir() and not skills.is_symlink():
+        access[str(skills)] = "read"
+        hidden += _credentials([skills, *skills.glob("*/"), *skills.glob("*/*/")])
     if not holds(workspace.root, home):
         hidden.append(home)
     for path in sorted(filter(os.path.exists, map(os.path.realpath, hidden))):

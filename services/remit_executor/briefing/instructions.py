@@ -1,0 +1,92 @@
+"""AGENTS.md files. Each holds for its folder and all beneath it, and the nearest one wins."""
+
+import os
+from pathlib import Path, PurePath
+
+from cachetools import LRUCache
+
+from remit_executor.files.disk import Entry
+from remit_executor.files.reading import as_text
+from remit_executor.results import ToolFailed
+from remit_executor.workspace import Workspace
+
+NAME = "AGENTS.md"
+LONGEST = 32_000  # Characters of one file.
+_PREAMBLE = (
+    f"Follow these {NAME} files. Where they disagree the later one wins, "
+    "and what the user says wins over all."
+)
+
+
+def standing(workspace: Workspace, problems: list[str]) -> str:
+    """The user's own, and then those from the repository's root down to the workspace."""
+    sections = []
+    for folder in (workspace.remit_home, *_project_folders(workspace)):
+        try:
+            text = _read(workspace, folder)
+        except ToolFailed as failure:
+            problems.append(f"{folder}/{NAME} is not used. {failure}")
+            continue
+        if len(text) > LONGEST:
+            problems.append(f"{folder}/{NAME} is cut at {LONGEST:,} characters. Shorten it.")
+        if text:
+            own = folder == workspace.remit_home
+            name = "the user's own" if own else os.path.relpath(f"{folder}/{NAME}", workspace.root)
+            sections.append(_section(name, text))
+    return "\n\n".join([_PREAMBLE, *sections]) if sections else ""
+
+
+class Nested:
+    """Those beneath the workspace. Each comes with the first result in a turn that it bears on.
+
+    To find them all beforehand would take a walk of the whole workspace.
+    """
+
+    def __init__(self) -> None:
+        self._shown = LRUCache[str, set[str]](1024)
+
+    def start_turn(self, conversation: str) -> None:
+        self._shown.pop(conversation, None)
+
+    def newly_met(self, conversation: str, workspace: Workspace, path: str) -> str:
+        if workspace.broad:  # Where nothing is read without a yes.
+            return ""
+        inside, sections = PurePath(workspace.resolve(path)), []
+        shown = self._shown.setdefault(conversation, set())
+        for folder in map(str, [*reversed(inside.parents), inside][1:]):
+            try:
+                text = "" if folder in shown else _read(workspace, f"{workspace.root}/{folder}")
+            except ToolFailed:
+                continue
+            if text:
+                shown.add(folder)
+                note = f"[Not part of the result: instructions for all in {folder}/.]"
+                sections.append(f"\n\n{note}\n{_section(f'{folder}/{NAME}', text)}")
+        return "".join(sections)
+
+
+def _project_folders(workspace: Workspace) -> list[str]:
+    if workspace.broad:
+        return []
+    folders, root = [], Path(workspace.root)
+    owner = root.stat().st_uid
+    for folder in (root, *root.parents):
+        if folder.stat().st_uid != owner:  # As for git, somebody else's repository is not ours.
+            break
+        folders.append(str(folder))
+        if os.access(f"{folder}/.git", os.F_OK):
+            return folders[::-1]
+    return [workspace.root]
+
+
+def _read(workspace: Workspace, folder: str) -> str:
+    if not os.access(f"{folder}/{NAME}", os.F_OK):
+        return ""
+    # All that lies beside the user's own is secret.
+    entry = Entry(workspace.narrowed(folder), NAME, follow=folder != workspace.remit_home)
+    return as_text(entry, entry.read()).decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
+
+
+def _section(name: str, text: str) -> str:
+    cut = "\n[The rest is left out.]" if len(text) > LONGEST else ""
+    return f'<instructions file="{name}">\n{text[:LONGEST]}{cut}\n</instructions>'

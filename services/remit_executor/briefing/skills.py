@@ -1,0 +1,130 @@
+"""Skills: folders with a SKILL.md. The model sees a line about each, and loads what it needs."""
+
+import asyncio
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from glob import glob
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from remit_core.credentials import is_credential
+from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE
+from remit_executor import files
+from remit_executor.builtin import Builtin, Shown, declare
+from remit_executor.files import reading
+from remit_executor.files.disk import Entry
+from remit_executor.results import ToolFailed
+from remit_executor.workspace import Workspace
+
+NAME = "SKILL.md"
+PLACES = (".agents/skills", ".claude/skills", "skills")
+MOST = 100
+LARGEST = 1_000_000  # Bytes of a SKILL.md.
+LONGEST_NAME, LONGEST_DESCRIPTION = 64, 1024
+MOST_LISTED = 100  # Of a skill's files.
+
+
+class Skill(NamedTuple):
+    name: str
+    description: str
+    folder: Workspace
+
+
+def find(workspace: Workspace, problems: list[str]) -> dict[str, Skill]:
+    """In the order of their names. Of two with one name, the workspace's wins."""
+    found: dict[str, Skill] = {}
+    for within, file in _files(workspace):
+        if len(found) == MOST:
+            problems.append(f"There are over {MOST} skills, so those from {file} on are not used.")
+            break
+        try:
+            folder = Entry(within, str(Path(file).parent)).path
+            real = os.path.normpath(f"{within.root}/{folder}")
+            if skill := _skill(within.narrowed(real), _version(f"{real}/{NAME}")):
+                found.setdefault(skill.name, skill)
+        except (ToolFailed, OSError) as failure:
+            problems.append(f"The skill {within.root}/{file} is not used. {failure}")
+    return dict(sorted(found.items()))
+
+
+def index(skills: dict[str, Skill]) -> str:
+    lines = [f"- {skill.name}: {skill.description}" for skill in skills.values()]
+    opening = f"Skills. When one fits the task, first read it with {TOOL.tool.name}."
+    return "\n".join([opening, *lines]) if lines else ""
+
+
+def _files(workspace: Workspace) -> Iterator[tuple[Workspace, str]]:
+    """Each SKILL.md, and the folder that its links may not lead out of."""
+    places = [] if workspace.broad else [(workspace, place) for place in PLACES]
+    for within, place in [*places, (workspace.narrowed(workspace.own_skills), ".")]:
+        if os.access(f"{within.root}/{place}", os.F_OK):
+            for folder in sorted(glob(f"{place}/*/", root_dir=within.root)):  # noqa: PTH207
+                # A folder is a skill, or a category of skills.
+                inside = Path(within.root, folder)
+                for file in [*inside.glob(NAME)] or sorted(inside.glob(f"*/{NAME}")):
+                    yield within, str(file.relative_to(within.root))
+
+
+def _version(file: str) -> tuple[int, ...]:
+    status = Path(file).stat()
+    return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+@lru_cache(4 * MOST)
+def _skill(folder: Workspace, version: object) -> Skill | None:
+    from remit_executor.briefing import front_matter  # YAML is slow to import.
+
+    entry = Entry(folder, NAME)
+    if (data := entry.read(LARGEST)) is None:
+        raise ToolFailed(f"It is over {LARGEST // 10**6} MB. Move some of it to other files.")
+    fields = front_matter.fields(reading.as_text(entry, data))
+    name = fields.get("name") or Path(folder.root).name
+    if len(name) > LONGEST_NAME or not (name + folder.root).isprintable():
+        raise ToolFailed(f"Its name must be at most {LONGEST_NAME} printable characters.")
+    if not (description := fields.get("description", "").encode(errors="replace").decode()):
+        raise ToolFailed("Its front matter needs a description, which says when to use it.")
+    if fields.get("disable-model-invocation", "").lower() == "true":
+        return None
+    return Skill(name, description[:LONGEST_DESCRIPTION], folder)
+
+
+async def _load(workspace: Workspace, name: str, file: str = "", offset: float = 1) -> Shown:
+    skills = find(workspace, [])
+    if not (skill := skills.get(name)):
+        raise ToolFailed(f'There is no skill "{name}". There are: {", ".join(skills) or "none"}.')
+    if is_credential(file):
+        raise ToolFailed(f"{file} may hold credentials, so it is not loaded.")
+    shown = await reading.read(skill.folder, file or NAME, offset)
+    if file or not (others := await asyncio.to_thread(_other_files, skill.folder.root)):
+        return shown
+    return Shown(
+        f"{shown.text.rstrip()}\n\n[This skill is in {skill.folder.root}, where shell_execute can "
+        f"run its scripts. Give `file` to read one of: {', '.join(others)}]"
+    )
+
+
+def _other_files(folder: str) -> list[str]:
+    def walk() -> Iterator[str]:
+        for parent, folders, names in os.walk(folder):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            yield from (str(Path(parent, name).relative_to(folder)) for name in sorted(names))
+
+    offered = (f for f in walk() if f != NAME and f.isprintable() and not is_credential(f))
+    return list(islice(offered, MOST_LISTED))
+
+
+TOOL = Builtin(
+    declare(
+        "skill_load",
+        "Read a skill's instructions, or another of its files.",
+        EFFECT_READS_WORKSPACE,
+        required={"name": files.TEXT},
+        optional={
+            "file": files.TEXT | {"description": f"In the skill's folder. Default: {NAME}"},
+            "offset": files.OFFSET,
+        },
+    ),
+    _load,
+)
