@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
-from remit_core.contracts import Branches, Conversations
+from remit_core.contracts import Branches, Conversations, Files
 from remit_core.errors import Invalid
 from remit_core.ids import check_id, new_id
 from remit_core.pb import conversations_pb2 as pb
@@ -18,6 +18,7 @@ from remit_core.pb.branches_pb2 import (
     Selection,
 )
 from remit_core.pb.events_pb2 import Preferences
+from remit_core.pb.files_pb2 import RestoreFilesRequest, RestoreFilesResponse
 
 if TYPE_CHECKING:
     from remit.client import Remit, Turn
@@ -118,6 +119,15 @@ class Conversation:
         request = ChangeBranchRequest(conversation=self.id, request_id=new_id())
         request.MergeFrom(change)
         return await self.remit.call(lambda api: api[Branches].change_branch(request))
+
+    async def restore_files(
+        self, to: int, *, paths: Iterable[str] = (), dry_run: bool = False, force: bool = False
+    ) -> RestoreFilesResponse:
+        """Makes the workspace's files what they were after that event, such as a change's `at`."""
+        request = RestoreFilesRequest(
+            conversation=self.id, to=to, paths=paths, dry_run=dry_run, force=force
+        )
+        return await self.remit.call(lambda api: api[Files].restore_files(request))
 
 
 def selection(events: Events) -> Selection:

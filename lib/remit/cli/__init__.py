@@ -6,9 +6,12 @@ from remit.cli import (
     approvals,
     archive,
     branches,
+    conversations,
     files,
+    host,
     modules,
     records,
+    recover,
     secrets,
     serve,
     setup,
@@ -21,10 +24,16 @@ for command in (turns.run, turns.resume, turns.chat, turns.abort, serve.serve):
     app.command()(command)
 for command in (setup.init, setup.doctor, records.log):
     app.command()(command)
+for command in (conversations.agents, conversations.status, conversations.context):
+    app.command()(command)
+for command in (conversations.compact, recover.recover):
+    app.command()(command)
+app.add_typer(branches.app, name="branch")
+app.add_typer(host.app, name="host")
 app.add_typer(records.audit, name="audit")
 app.add_typer(approvals.app, name="approvals")
 app.add_typer(secrets.app, name="secrets")
-for commands in (branches, files, modules, archive):
+for commands in (files, modules, archive):
     commands.add_to(app)
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from remit_core.settings import Settings
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Conversation = Annotated[str, typer.Argument(help="The conversation's id.", metavar="ID")]
 Workspace = Annotated[
     Path | None,
     typer.Option(help="The folder to work in. Default: the setting, else this folder."),

@@ -1,10 +1,12 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from remit.cli.common import load_settings
 
 if TYPE_CHECKING:
     from remit.connection import Api
+    from remit.conversation import Conversation
 
 T = TypeVar("T")
 
@@ -22,3 +24,13 @@ async def query_all(operation: Callable[["Api"], AsyncIterator[T]]) -> list[T]:
         return [response async for response in operation(api)]
 
     return await query(collect)
+
+
+@asynccontextmanager
+async def opened(conversation: str, *services: str) -> AsyncIterator["Conversation"]:
+    """For a command that runs no turn in it, and needs the agent service and those others."""
+    from remit.cli.upkeep import Upkeep
+    from remit.conversation import Conversation
+
+    async with Upkeep(load_settings(), services) as remit:
+        yield Conversation(remit, conversation)

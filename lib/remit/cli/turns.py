@@ -1,13 +1,21 @@
 """The commands that run turns."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from remit.cli.common import Json, Status, Workspace, command, interruptible, load_settings
+from remit.cli.common import (
+    Conversation,
+    Json,
+    Status,
+    Workspace,
+    command,
+    interruptible,
+    load_settings,
+)
 
-Conversation = Annotated[str, typer.Argument(help="The conversation's id.", metavar="ID")]
 Continued = Annotated[
     str,
     typer.Option(
@@ -17,6 +25,17 @@ Continued = Annotated[
 Agent = Annotated[
     str, typer.Option(help="From [agents] in remit.toml. Default: default.", metavar="NAME")
 ]
+Model = Annotated[
+    str | None, typer.Option(help="In place of the agent's, from now on.", metavar="PROVIDER/MODEL")
+]
+Plan = Annotated[
+    bool | None,
+    typer.Option("--plan/--no-plan", help="Allow only reading until you accept a plan."),
+]
+Images = Annotated[
+    list[Path] | None, typer.Option("--image", help="Send it along. Repeatable.", metavar="FILE")
+]
+Pin = Annotated[bool, typer.Option("--pin", help="Never replace this message by a summary.")]
 
 
 @command
@@ -25,16 +44,45 @@ async def run(
     conversation: Continued = "",
     agent: Agent = "",
     workspace: Workspace = None,
+    model: Model = None,
+    plan: Plan = None,
+    images: Images = None,
+    pin: Pin = False,
+    steer: Annotated[
+        bool, typer.Option("--steer", help="Join the running turn, instead of waiting for it.")
+    ] = False,
+    no_reply: Annotated[
+        bool, typer.Option("--no-reply", help="Start no turn: the model reads it with the next.")
+    ] = False,
+    sender: Annotated[
+        str, typer.Option(help="Whom it is from, if not from you.", metavar="NAME")
+    ] = "",
     json: Json = False,
 ) -> Status:
     """Do one task, and print the answer."""
     from remit.client import Remit
     from remit.terminal.attendance import attend_once
+    from remit_core.errors import Invalid
 
+    if steer and no_reply:
+        raise Invalid("Give --steer or --no-reply, not both.")
+    if steer and not conversation:
+        raise Invalid("--steer joins a conversation's turn. Name that with --conversation.")
     with interruptible():
         text = sys.stdin.buffer.read().decode(errors="replace") if task == "-" else task
     async with Remit(load_settings()) as remit:
-        turn = remit.run(text, conversation=conversation, agent=agent, workspace=workspace)
+        turn = remit.run(
+            text,
+            conversation=conversation,
+            agent=agent,
+            workspace=workspace,
+            images=images or (),
+            delivery="steer" if steer else "quiet" if no_reply else "queue",
+            sender=sender,
+            pinned=pin,
+            model=model,
+            plan=plan,
+        )
         return await attend_once(turn, as_json=json)
 
 
@@ -53,14 +101,22 @@ async def chat(
     conversation: Continued = "",
     agent: Agent = "",
     workspace: Workspace = None,
+    model: Model = None,
+    plan: Plan = None,
+    images: Images = None,
+    pin: Pin = False,
     json: Json = False,
 ) -> Status:
-    """Talk to the agent."""
+    """Talk to the agent. --image and --pin are for the first message."""
     from remit.client import Remit
+    from remit.conversation import RunOptions
     from remit.terminal.chat import Chat
 
+    options = RunOptions(
+        agent=agent, workspace=workspace, images=images or (), pinned=pin, model=model, plan=plan
+    )
     async with Remit(load_settings()) as remit:
-        return await Chat(remit, conversation, agent, workspace, as_json=json).run()
+        return await Chat(remit, conversation, options, as_json=json).run()
 
 
 @command
@@ -68,11 +124,11 @@ async def abort(conversation: Conversation, json: Json = False) -> None:
     """Stop a turn that is running, interrupted or waiting."""
     from remit.client import Remit
     from remit.terminal import rows
-    from remit.terminal.output import print_json
+    from remit.terminal.output import print_json, printable
 
     async with Remit(load_settings()) as remit:
         row = rows.of_result(await remit.abort(conversation))
     if json:
         print_json(row)
     else:
-        print(f"The latest turn is {row['status']}.")
+        print(f"The latest turn is {row['status']}. {printable(row['note'] or '')}".strip())

@@ -5,14 +5,15 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from remit.cli.common import Status
 from remit.client import Turn
 from remit.terminal import rows
 from remit.terminal.keyboard import ANSWERS, Interrupted, Keyboard, Terminal
 from remit.terminal.output import print_json, printable, resume_command
-from remit.terminal.progress import Progress, describe_call
+from remit.terminal.progress import Progress, describe_call, proposed_plan
+from remit.terminal.steering import Steering
 from remit_core.errors import Conflict, NotFound, RemitError
 from remit_core.pb.events_pb2 import (
     STATUS_ABORTED,
@@ -40,23 +41,33 @@ async def attend_once(turn: Turn, *, as_json: bool) -> Status:
 
 
 class Attendance:
-    def __init__(self, keyboard: Callable[[], Keyboard] | None, *, as_json: bool) -> None:
+    def __init__(
+        self,
+        keyboard: Callable[[], Keyboard] | None,
+        *,
+        as_json: bool,
+        steered_by: Terminal | None = None,
+    ) -> None:
         """The keyboard is made only when there is something to ask."""
         self._keyboard = keyboard
         self._as_json = as_json
         self._streams_text = sys.stdout.isatty() and not as_json
         self._quiet = as_json and not sys.stderr.isatty()
+        self._steering: Steering | None = None
         self.progress = Progress()
         if self._streams_text or sys.stderr.isatty():
             from remit.terminal.screen import Screen
 
             self.progress = Screen(stderr=not self._streams_text, text=self._streams_text)
+            self._steering = Steering(steered_by, self.progress) if steered_by else None
 
     async def attend(self, turn: Turn) -> Status:
         result = await self._watch(turn)
         while result.status == STATUS_WAITING and await self._ask_all(turn, result):
             result = await self._watch(turn)
         self._conclude(result)
+        if self._steering and (late := self._steering.latecomer(result)):
+            return await self.attend(late)
         return _EXIT.get(result.status, Status.FAILED)
 
     async def _watch(self, turn: Turn) -> TurnResult:
@@ -67,14 +78,17 @@ class Attendance:
 
         accepted = asyncio.Event()
         expected = turn.unsent.default_workspace if turn.unsent else None
+        steering = self._steering.listening(turn, accepted) if self._steering else nullcontext()
         try:
             with _first_interrupt() as pressed:
-                async with running(abort_when(pressed)):
+                async with running(abort_when(pressed)), steering:
                     async for update in turn.updates(result_only=self._quiet):
                         accepted.set()
                         if expected and update.accepted.workspace not in ("", expected):
                             where = f"This conversation works in {update.accepted.workspace}."
                             self.progress.notice(Notice(text=where))
+                        if self._steering:
+                            self._steering.notice(update)
                         self.progress.show(update)
         except RemitError as error:
             if not accepted.is_set():
@@ -104,7 +118,7 @@ class Attendance:
 
     async def _ask(self, turn: Turn, approval: Approval, keyboard: Keyboard) -> bool:
         """Says whether the answer was a yes for the whole conversation."""
-        self.progress.question(approval, f"Allow {approval.tool}?")
+        self.progress.question(approval, _question(approval))
         always = "[a]lways in this conversation, " if approval.covers else ""
         while True:
             typed = (await keyboard.answer(f"[y]es, {always}[n]o, or say what to do: ")).strip()
@@ -126,10 +140,20 @@ class Attendance:
     def _conclude(self, result: TurnResult) -> None:
         if self._as_json:
             print_json(rows.of_result(result))
-        elif result.status == STATUS_DONE and not self._streams_text:
+        elif result.status == STATUS_DONE and _replied(result) and not self._streams_text:
             print(result.text, flush=True)
         for remark in _remarks(result):
             print(f"remit: {printable(remark)}", file=sys.stderr)
+
+
+def _replied(result: TurnResult) -> bool:
+    return bool(result.finish or result.text)
+
+
+def _question(approval: Approval) -> str:
+    if proposed_plan(approval):
+        return "Accept this plan?"
+    return f"Allow {approval.tool}{' for a sub-agent' * bool(approval.delegated_by)}?"
 
 
 def _remarks(result: TurnResult) -> Iterator[str]:
@@ -137,15 +161,18 @@ def _remarks(result: TurnResult) -> Iterator[str]:
     for call in result.unknown_outcomes:
         yield f"Outcome unknown: {describe_call(call, 100)}. It was interrupted, and not repeated."
     for approval in result.approvals:
-        yield f"{approval.tool} waits for your leave: `remit approvals approve {approval.id}`."
+        tool = "A sub-agent's " * bool(approval.delegated_by) + approval.tool
+        yield f"{tool} waits for your leave: `remit approvals approve {approval.id}`."
     if result.status == STATUS_WAITING:
         yield f"`remit approvals list` has the details. After answering, run `{resume}`."
     elif result.status == STATUS_ABORTED:
-        yield "Stopped."
+        yield f"Stopped. {result.note}".strip()
     elif result.error:
         yield f"{result.error} (`{resume}` tries again.)"
     elif result.finish in _FINISH_NOTES:
         yield _FINISH_NOTES[result.finish]
+    elif not _replied(result):
+        yield f"The message is stored in {result.conversation}, and started no turn."
     elif not result.text.strip():
         yield "The model ended its turn without an answer."
 

@@ -1,76 +1,99 @@
-import re
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from remit.cli.common import Status
-from remit.client import Remit
+from remit.client import Remit, Turn
+from remit.conversation import Conversation, RunOptions
+from remit.terminal import chat_commands
 from remit.terminal.attendance import Attendance
 from remit.terminal.keyboard import Interrupted, Keyboard, Pipe, Terminal
-from remit_core.errors import Invalid, NotFound
-from remit_core.ids import check_id, new_id
-
-HELP = """\
-/new     start another conversation
-/retry   carry on a turn that failed, waits, or was cut short by a crash
-/exit    leave (so does Ctrl-D)
-Ctrl-C stops a turn. Alt-Enter starts a new line."""
+from remit_core.errors import Invalid, NotFound, RemitError
+from remit_core.ids import new_id
+from remit_core.pb.conversations_pb2 import GetStatusResponse
 
 
 class Chat:
     def __init__(
-        self, remit: Remit, conversation: str, agent: str, workspace: Path | None, *, as_json: bool
+        self, remit: Remit, conversation: str, options: RunOptions, *, as_json: bool
     ) -> None:
-        self._remit = remit
-        self._conversation = conversation or new_id()
+        self.conversation = Conversation(remit, conversation or new_id())
+        self.agent = options["agent"] or "default"
+        self.folder = remit.workspace(options["workspace"])
+        # What goes with the next message alone.
+        self.next = options.copy()
+        # The event that the latest undo, redo or switch went to, until a turn follows it.
+        self.moved_to: int | None = None
+        terminal = Terminal(chat_commands.completions()) if sys.stdin.isatty() else None
+        self.keyboard: Keyboard = terminal or Pipe()
+        self._attendance = Attendance(lambda: self.keyboard, as_json=as_json, steered_by=terminal)
+        self.say = self._attendance.progress.line
+        self._options = options
         self._named = bool(conversation)
         self._continued = False
-        self._agent = agent
-        self._workspace = workspace
-        self._folder = remit.workspace(workspace)
-        self._keyboard: Keyboard = Terminal() if sys.stdin.isatty() else Pipe()
-        self._attendance = Attendance(lambda: self._keyboard, as_json=as_json)
-        self._say = self._attendance.progress.line
-        self._status = Status.DONE
-        check_id(self._conversation)
-        remit.settings.agent(agent or "default")
+        self._exit = Status.DONE
+        remit.settings.agent(self.agent)
 
     async def run(self) -> Status:
         """Fed by a pipe, it exits as its last turn would have."""
-        place = f"conversation {self._conversation}" if self._named else self._folder
-        self._say(f"Remit, in {place}. /help lists the commands.", "dim")
+        place = f"conversation {self.conversation.id}" if self._named else self.folder
+        self.say(f"Remit, in {place}. /help lists the commands.", "dim")
+        await self.prefer(model=self._options["model"], plan=self._options["plan"])
         while (line := await self._read()) not in ("/exit", "/quit", "exit", "quit"):
             try:
-                await self._obey(line)
-            except (Invalid, NotFound) as error:
-                self._say(str(error), "red")
-                self._status = Status.BAD_USAGE
+                if line and not await chat_commands.obey(self, line):
+                    await self.send(line)
+            except RemitError as error:
+                self.say(str(error), "red")
+                usage = isinstance(error, Invalid | NotFound)
+                self._exit = Status.BAD_USAGE if usage else Status.FAILED
         if self._continued:
-            self._say(f"To go on: remit chat -c {shlex.quote(self._conversation)}", "dim")
-        return Status.DONE if sys.stdin.isatty() else self._status
+            self.say(f"To go on: remit chat -c {shlex.quote(self.conversation.id)}", "dim")
+        return Status.DONE if sys.stdin.isatty() else self._exit
+
+    async def send(self, text: str, *, pinned: bool = False) -> None:
+        options = self.next.copy()
+        options["pinned"] |= pinned
+        # An image that cannot be sent must not hold back every later message.
+        self.next["images"] = ()
+        await self.attend(self.conversation.run(text, **options))
+        self.next.update({"pinned": False, "model": None, "plan": None})
+        self.say("")
+
+    async def attend(self, turn: Turn) -> None:
+        self._exit, self._continued = await self._attendance.attend(turn), True
+        self.moved_to = None
+
+    def attach(self, image: Path) -> None:
+        self.conversation.run("", images=[image])  # Checks the file, and sends nothing.
+        self.next["images"] = [*self.next["images"], image]
+
+    async def prefer(self, *, model: str | None = None, plan: bool | None = None) -> None:
+        """Until the conversation has begun, they wait for its first message."""
+        if (model, plan) != (None, None) and await self.status():
+            await self.conversation.prefer(model=model, plan=plan)
+        if model is not None:
+            self.next["model"] = self._options["model"] = model
+        if plan is not None:
+            self.next["plan"] = plan
+
+    async def status(self) -> GetStatusResponse | None:
+        """None before the conversation's first message."""
+        with suppress(NotFound):
+            return await self.conversation.status()
+        return None
+
+    def start_another(self) -> None:
+        self.conversation = Conversation(self.conversation.remit, new_id())
+        self.next.update({"model": self._options["model"], "plan": self._options["plan"]})
+        self._continued, self.moved_to = False, None
 
     async def _read(self) -> str:
         try:
-            return (await self._keyboard.message()).strip()
+            return (await self.keyboard.message()).strip()
         except Interrupted:
-            self._say("Ctrl-D leaves.", "dim")
+            self.say("Ctrl-D leaves.", "dim")
             return ""
         except EOFError:
             return "/exit"
-
-    async def _obey(self, line: str) -> None:
-        if line == "/help":
-            self._say(HELP, "dim")
-        elif line == "/new":
-            self._conversation, self._continued = new_id(), False
-            self._say("This is a new conversation.", "dim")
-        elif line == "/retry":
-            self._status = await self._attendance.attend(self._remit.resume(self._conversation))
-        elif re.fullmatch(r"/[a-z]+", line):
-            self._say(f"There is no command {line}.\n{HELP}", "dim")
-        elif line:
-            turn = self._remit.run(
-                line, conversation=self._conversation, agent=self._agent, workspace=self._workspace
-            )
-            self._status, self._continued = await self._attendance.attend(turn), True
-            self._say("")

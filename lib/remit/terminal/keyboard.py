@@ -3,6 +3,8 @@
 import asyncio
 import sys
 import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from io import FileIO
 from typing import Protocol
 
@@ -22,20 +24,62 @@ class Interrupted(Exception):
 
 
 class Terminal:
-    def __init__(self) -> None:
+    def __init__(self, commands: Mapping[str, str] = {}) -> None:
+        """`commands` are completed, each with what it does."""
         from prompt_toolkit import PromptSession
+        from prompt_toolkit.completion import WordCompleter
+        from prompt_toolkit.filters import Condition
         from prompt_toolkit.key_binding import KeyBindings
         from prompt_toolkit.output import create_output
 
+        from remit.terminal.draft import Draft
+
+        # What was typed during a turn: an unfinished line, and commands that wait for its end.
+        self.draft = Draft()
+        self.put_off: list[str] = []
+        self._commands = commands
         keys = KeyBindings()
         keys.add("escape", "enter")(lambda event: event.current_buffer.newline())
         self._output = create_output(sys.stderr)
         self._messages: PromptSession[str] = PromptSession(
-            key_bindings=keys, output=self._output, interrupt_exception=Interrupted
+            key_bindings=keys,
+            output=self._output,
+            interrupt_exception=Interrupted,
+            completer=WordCompleter([*commands], meta_dict=commands, sentence=True),
+            complete_while_typing=Condition(lambda: self._messages.default_buffer.text[:1] == "/"),
         )
 
     async def message(self) -> str:
-        return await self._messages.prompt_async("> ", handle_sigint=False)
+        waited = bool(self.put_off)
+        start = self.put_off.pop(0) if waited else self.draft.take()
+        return await self._messages.prompt_async(
+            "> ", default=start, accept_default=waited, handle_sigint=False
+        )
+
+    @contextmanager
+    def overheard(self, enter: Callable[[str], None]) -> Iterator[None]:
+        """Takes keys without drawing anything, for while something else has the screen."""
+        import termios
+        import tty
+
+        keys = self._messages.input
+
+        def read() -> None:
+            for line in filter(None, map(self.draft.press, keys.read_keys())):
+                is_command = line.split()[0] in self._commands
+                (self.put_off.append if is_command else enter)(line)
+
+        usual = termios.tcgetattr(sys.stdin)
+        tty.setcbreak(sys.stdin, termios.TCSANOW)  # Unlike raw mode, it leaves Ctrl-C a signal.
+        self._output.enable_bracketed_paste()
+        self._output.flush()
+        try:
+            with keys.attach(read):
+                yield
+        finally:
+            self._output.disable_bracketed_paste()
+            self._output.flush()
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, usual)
 
     async def answer(self, prompt: str) -> str:
         from termios import TCIFLUSH, tcflush

@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 import orjson
@@ -27,13 +28,28 @@ def one_line(value: object, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
+def command_line(command: str, conversation: str) -> str:
+    return f"remit {command} {'-- ' * conversation.startswith('-')}{shlex.quote(conversation)}"
+
+
 def resume_command(conversation: str) -> str:
-    return f"remit resume {'-- ' * conversation.startswith('-')}{shlex.quote(conversation)}"
+    return command_line("resume", conversation)
 
 
 def print_json(value: object) -> None:
     sys.stdout.buffer.write(orjson.dumps(value) + b"\n")
     sys.stdout.flush()
+
+
+def print_lines(*lines: str) -> None:
+    print(printable("\n".join(lines)))
+
+
+def print_report(row: Row, lines: Iterable[str], *, as_json: bool) -> None:
+    if as_json:
+        print_json(row)
+    else:
+        print_lines(*lines)
 
 
 def print_error(error: RemitError, *, as_json: bool) -> None:

@@ -4,6 +4,7 @@ import sys
 
 import orjson
 
+from remit.terminal import summaries
 from remit.terminal.output import one_line, printable
 from remit_core.pb.events_pb2 import Approval, Event
 from remit_core.pb.gateway_pb2 import Update
@@ -11,6 +12,7 @@ from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_REFUSED, Notice, Too
 from remit_core.wording import outcome_name
 
 WIDTH = 160
+PLAN_TOOL = "plan_propose"
 # How much of a download passes between two lines about it.
 DOWNLOAD_STEP = 10
 
@@ -20,6 +22,27 @@ def describe_call(call: ToolCall, width: int) -> str:
     arguments = orjson.loads(call.arguments).items()
     parts = sorted((f"{key}={one_line(value, width)}" for key, value in arguments), key=len)
     return one_line(f"{call.name} {' '.join(parts)}", width)
+
+
+def proposed_plan(approval: Approval) -> str:
+    """Empty unless the plan is all that the call holds, since nothing else would be shown."""
+    match orjson.loads(approval.arguments):
+        case {"plan": str(plan), **rest} if approval.tool == PLAN_TOOL and not rest:
+            return plan
+    return ""
+
+
+def _aside(event: Event) -> str:
+    match event.WhichOneof("kind"):
+        case "message" if event.message.delivery:
+            return f"↳ {summaries.of_message(event.message)}"
+        case "folded":
+            return summaries.of_fold(event.folded)
+        case "withheld":
+            return summaries.of_withholding(event.withheld)
+        case "turn_paused":
+            return "Paused for maintenance, until `remit host resume`."
+    return ""
 
 
 class Progress:
@@ -48,9 +71,12 @@ class Progress:
         if result.outcome in (OUTCOME_FAILED, OUTCOME_REFUSED):
             text = one_line(f"{outcome_name(result.outcome)}: {result.text}", 2 * self.width)
             self.line(f"  {text}", "yellow")
+        if aside := _aside(event):
+            self.line(one_line(aside, 2 * self.width), "dim")
 
     def question(self, approval: Approval, title: str) -> None:
-        self.line(f"{title}\n{approval.reason}\n{approval.preview or approval.arguments}")
+        body = proposed_plan(approval) or approval.preview or approval.arguments
+        self.line(f"{title}\n{approval.reason}\n{body}")
 
     def line(self, text: str, style: str = "") -> None:
         print(printable(text), file=sys.stderr, flush=True)

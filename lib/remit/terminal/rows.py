@@ -1,14 +1,18 @@
 """Records as the plain data that `--json` prints, and that tables pick their columns from."""
 
+from base64 import b64decode
 from datetime import UTC, datetime
+from typing import Any
 
 import orjson
 from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
 
+from remit.terminal import summaries
 from remit.terminal.output import Row
-from remit_core.pb.events_pb2 import Approval, Entry, Event
+from remit_core.pb.events_pb2 import Approval, Entry
 from remit_core.pb.gateway_pb2 import TurnResult
-from remit_core.pb.model_pb2 import FINISH_LENGTH, ToolCall
+from remit_core.pb.model_pb2 import FINISH_LENGTH, Image, ToolCall
 from remit_core.pb.recorder_pb2 import ListCallsResponse, ListConversationsResponse
 from remit_core.wording import outcome_name, status_name
 
@@ -20,6 +24,7 @@ def of_result(result: TurnResult) -> Row:
         "text": result.text,
         "cut_off": result.finish == FINISH_LENGTH,
         "error": result.error or None,
+        "note": result.note or None,
         "approvals": [of_approval(approval) for approval in result.approvals],
         "unknown_outcomes": [_of_tool_call(call) for call in result.unknown_outcomes],
         "usage": {
@@ -37,6 +42,7 @@ def of_approval(approval: Approval) -> Row:
         "arguments": orjson.loads(approval.arguments),
         "reason": approval.reason,
         "preview": approval.preview,
+        "delegated_by": approval.delegated_by or None,
     }
 
 
@@ -66,13 +72,50 @@ def of_call(listed: ListCallsResponse) -> Row:
 
 def of_entry(entry: Entry) -> Row:
     [(field, body)] = entry.event.ListFields()
+    sequence, parent = entry.envelope.sequence, entry.envelope.parent
+    jump = f"(after {parent}) " if parent != sequence - 1 else ""
     return {
-        "sequence": entry.envelope.sequence,
+        "sequence": sequence,
+        "parent": parent,
         "time": _time(entry.envelope.time),
         "kind": field.name,
-        "summary": _summary(entry.event),
-        "event": MessageToDict(body, preserving_proto_field_name=True),
+        "summary": jump + summaries.of_event(entry.event),
+        "event": _without_pixels(MessageToDict(body, preserving_proto_field_name=True)),
     }
+
+
+def plain(message: Message) -> Row:
+    """All its fields, with numbers as numbers, enums as plain words, and images by their size."""
+    row: Row = {}
+    for field in message.DESCRIPTOR.fields:
+        value = getattr(message, field.name)
+        if field.is_repeated:
+            row[field.name] = [_plain(field, item) for item in value]
+        elif not field.has_presence or message.HasField(field.name):
+            row[field.name] = _plain(field, value)
+    return row
+
+
+def _plain(field: Any, value: Any) -> object:
+    if isinstance(value, Image):
+        return {"media_type": value.media_type, "bytes": len(value.data)}
+    if isinstance(value, Message):
+        return plain(value)
+    if enum := field.enum_type:
+        word = enum.values_by_number[value].name.removeprefix(f"{enum.name.upper()}_").lower()
+        return word if value else None
+    return value
+
+
+def _without_pixels(value: Any) -> Any:
+    match value:
+        case {"media_type": media_type, "data": data}:
+            return {"media_type": media_type, "bytes": len(b64decode(data))}
+        case dict():
+            return {key: _without_pixels(item) for key, item in value.items()}
+        case list():
+            return [_without_pixels(item) for item in value]
+    return value
 
 
 def _of_tool_call(call: ToolCall) -> Row:
@@ -81,27 +124,3 @@ def _of_tool_call(call: ToolCall) -> Row:
 
 def _time(milliseconds: int) -> str:
     return f"{datetime.fromtimestamp(milliseconds / 1000, UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
-def _summary(event: Event) -> str:
-    started, result = event.conversation_started, event.call_finished.result
-    match event.WhichOneof("kind"):
-        case "conversation_started":
-            return f"agent {started.agent} in {started.workspace}"
-        case "message":
-            return event.message.text
-        case "reply":
-            calls = (f"{call.name} {call.arguments}" for call in event.reply.calls)
-            return " ".join([event.reply.text, *calls]).strip()
-        case "approval_requested":
-            return f"{event.approval_requested.id}: {event.approval_requested.reason}"
-        case "approval_answered":
-            answer = event.approval_answered
-            return f"{answer.approval_id}: {'yes' if answer.approved else 'no'} {answer.comment}"
-        case "call_started":
-            return f"{event.call_started.tool}, allowed by: {event.call_started.allowed_by}"
-        case "call_finished":
-            return f"{outcome_name(result.outcome)}: {result.text}"
-        case "turn_ended":
-            return f"{status_name(event.turn_ended.status)} {event.turn_ended.error}".strip()
-    return ""

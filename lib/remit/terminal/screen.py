@@ -1,6 +1,7 @@
 """A turn's progress on a terminal: Markdown as it is written, calls, downloads and diffs."""
 
 import time
+from collections.abc import Callable
 
 import orjson
 from rich.console import Console, Group, RenderableType
@@ -12,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from remit.terminal.output import one_line, printable
-from remit.terminal.progress import Progress
+from remit.terminal.progress import Progress, proposed_plan
 from remit.terminal.prose import Prose, split_off_finished
 from remit_core.pb.events_pb2 import Approval, Event
 from remit_core.pb.gateway_pb2 import Update
@@ -29,6 +30,8 @@ class Screen(Progress):
         super().__init__()
         self._console = Console(stderr=stderr, highlight=False)
         self._shows_text = text
+        # The lines to keep below what is being written.
+        self.footer: Callable[[], list[str]] = list
         self._next_split = 0.0
         self._tail = ""
         self._spinner = Spinner("dots", style="dim")
@@ -66,13 +69,10 @@ class Screen(Progress):
 
     def question(self, approval: Approval, title: str) -> None:
         """Shows the whole call, however long: what is hidden cannot be agreed to."""
-        body = Text()
-        for line in printable(approval.preview).splitlines(keepends=True):
-            body.append(line, _DIFF_STYLES.get(line[0]))
-        for key, value in () if approval.preview else orjson.loads(approval.arguments).items():
-            shown = value if isinstance(value, str) else orjson.dumps(value).decode()
-            body.append(f"{printable(key)}: ", "dim").append(f"{printable(shown)}\n")
-        body.append(printable(approval.reason), "yellow")
+        plan = proposed_plan(approval)
+        body = Group(
+            Prose(plan) if plan else _call(approval), Text(printable(approval.reason), "yellow")
+        )
         heading = Text(printable(title), "bold")
         self._console.print(Panel(body, title=heading, title_align="left", border_style="yellow"))
 
@@ -107,4 +107,16 @@ class Screen(Progress):
             sizes = f"{download.done / 1e6:,.0f} of {download.total / 1e6:,.0f} MB"
             row.add_row(Text(printable(download.text)), bar, sizes)
             return row
-        return Group(Prose(self._tail), self._spinner) if self._tail else self._spinner
+        footer = (Text(printable(line)) for line in self.footer())
+        return Group(*[Prose(self._tail)] if self._tail else [], self._spinner, *footer)
+
+
+def _call(approval: Approval) -> Text:
+    body = Text()
+    for line in printable(approval.preview).splitlines(keepends=True):
+        body.append(line, _DIFF_STYLES.get(line[0]))
+    for key, value in () if approval.preview else orjson.loads(approval.arguments).items():
+        shown = value if isinstance(value, str) else orjson.dumps(value).decode()
+        body.append(f"{printable(key)}: ", "dim").append(f"{printable(shown)}\n")
+    body.remove_suffix("\n")
+    return body
