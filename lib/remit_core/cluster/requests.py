@@ -74,6 +74,8 @@ class Requests:
             await self._wire.send(subject, request, reply)
             frame: Frame | None = await call.future
         except TimeoutError:
+            # A callee that was only frozen must not start on it when it wakes.
+            await self._tell(CANCELLED, Frame(payload=reply.encode()))
             raise Unavailable(f"The {callee} service stopped answering.") from None
         except asyncio.CancelledError:
             await self._tell(CANCELLED, Frame(payload=reply.encode()))
