@@ -1,48 +1,27 @@
-"""Kills processes at random moments of a long turn. No effect may happen twice."""
-
-import os
-import random
-import time
-from collections import Counter, deque
-from subprocess import DEVNULL
+"""1,000 kills: one at every boundary of every scene in each shape, and the rest at random."""
 
 import pytest
 
-from remit_core.presence import SERVICES
-from tests.e2e.conftest import fresh, model  # noqa: F401
-from tests.support.model import calls, says
-from tests.support.processes import wait_for
+from tests.faults.conftest import forks, model  # noqa: F401
+from tests.faults.rig import NATS, NATS_APART, SQLITE
+from tests.faults.scenes import SCENES
+from tests.faults.trials import Campaign
 
-KILLS = int(os.environ.get("KILLS", "40"))
+FEWEST_AT_RANDOM = 50
 
 
-@pytest.mark.parametrize("shape", ["command", "server", "cluster"])
-def test_nothing_is_lost_and_nothing_repeats(fresh, model, workspace, shape):  # noqa: F811
-    chance, count = random.Random(1), workspace / "count"
-    remit = fresh(shape, '[agents.long]\nmodel = "main/scripted"\nmax_steps = 100000').start()
-    script = model.script(
-        *(calls("shell_execute", command=f"echo {n} >> count") for n in range(99999))
-    )
-    script.requests = deque(maxlen=1)
-    count.touch()
+@pytest.mark.parametrize(
+    ("shape", "kills"),
+    [(SQLITE, 350), (NATS, 325), (NATS_APART, 325)],
+    ids=["sqlite", "nats", "apart"],
+)
+async def test_a_kill_loses_nothing_and_repeats_nothing(shape, kills, tmp_path, forks, model):  # noqa: F811
+    campaign = Campaign(shape, SCENES, tmp_path, forks, model)
+    await campaign.rehearse()
 
-    run = remit.spawn("run", script.task, "--agent", "long", "-c", "c", stderr=DEVNULL)
-    for _ in range(KILLS):
-        before = count.stat().st_size
-        wait_for(lambda size=before: count.stat().st_size > size)
-        time.sleep(chance.uniform(0, 0.1))
-        run.kill()
-        remit.kill(*chance.sample(SERVICES, 2))
-        remit.start()
-        run = remit.spawn("resume", "c", stderr=DEVNULL)
-    script.replies[:] = [says("Done.")] * len(script.replies)
+    await campaign.run(campaign.at_every_boundary())
+    left = max(kills - campaign.kills.total(), FEWEST_AT_RANDOM)
+    await campaign.run(campaign.at_random_moments(left))
 
-    assert remit.json("resume", "c")["text"] == "Done."
-    effects = Counter(count.read_text().split())
-    outcomes = [row["outcome"] for row in remit.json("audit")]
-    print(f"\n{shape}: {KILLS} kills, {dict(Counter(outcomes))}")
-    assert set(effects.values()) == {1}
-    for number, outcome in enumerate(outcomes):
-        assert effects[str(number)] in {"ok": [1], "refused": [0], "unknown": [0, 1]}[outcome]
-    assert all(int(number) < len(outcomes) for number in effects)
-    assert remit.json("audit", "verify")["ok"]
+    print(f"\n{campaign.report()}")
+    assert campaign.kills.total() >= kills
