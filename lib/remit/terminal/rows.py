@@ -104,7 +104,7 @@ def _plain(field: Any, value: Any) -> object:
     if enum := field.enum_type:
         word = enum.values_by_number[value].name.removeprefix(f"{enum.name.upper()}_").lower()
         return word if value else None
-    return value
+    return value.hex() if isinstance(value, bytes) else value
 
 
 def _without_pixels(value: Any) -> Any:
