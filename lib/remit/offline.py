@@ -2,14 +2,14 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
 from typing import NoReturn
 
 from remit import home_lock, launcher
-from remit_core import embedded
+from remit_core import embedded, presence
 from remit_core.embedded.bus import DirectBus
-from remit_core.errors import Failed
+from remit_core.errors import Failed, NotFound
 from remit_core.ports import Ports, WorkQueue
 from remit_core.settings import Settings
 
@@ -17,19 +17,50 @@ from remit_core.settings import Settings
 @asynccontextmanager
 async def opened(settings: Settings, services: Iterable[str] = ()) -> AsyncIterator[Ports]:
     """Those services run in this process, and for it alone."""
-    async with AsyncExitStack() as stack:
-        if settings.bus:
-            from remit_core import cluster
+    async with _locked(settings), _backend(settings) as ports, _private(ports, services) as private:
+        yield private
 
-            backend = cluster.connect(settings, settings.bus)
-        else:
-            lock = await stack.enter_async_context(home_lock.opened(settings.home))
-            if host := await lock.acquire():
-                raise Failed(f"Remit is running (process {host.pid}). Stop it first.")
-            backend = embedded.connect(settings, long_lived=False)
-        ports = await stack.enter_async_context(backend)
-        ports = replace(ports, bus=DirectBus(), queue=_Parked(ports.queue))
-        await stack.enter_async_context(launcher.services(ports, services))
+
+@asynccontextmanager
+async def alongside(settings: Settings, services: Iterable[str] = ()) -> AsyncIterator[Ports]:
+    """Like `opened`, for a caller that only reads. Remit may be running, or start meanwhile."""
+    if not (settings.bus or (settings.home.path / "remit.db").exists()):
+        raise NotFound(f"There is no store in {settings.home.path}. Is REMIT_HOME right?")
+    async with _backend(settings) as ports, _private(ports, services) as private:
+        yield private
+
+
+@asynccontextmanager
+async def for_restoring(settings: Settings) -> AsyncIterator[Ports]:
+    """Like `opened`, but a cluster must be stopped too, and the store may be half restored."""
+    async with _locked(settings), _backend(settings, restoring=True) as ports:
+        absent = await presence.missing(ports.bus)
+        if present := [name for name in presence.SERVICES if name not in absent]:
+            raise Failed(f"The cluster is running ({', '.join(present)}). Stop it first.")
+        async with _private(ports, ()) as private:
+            yield private
+
+
+@asynccontextmanager
+async def _locked(settings: Settings) -> AsyncIterator[None]:
+    async with home_lock.opened(settings.home) as lock:
+        if not settings.bus and (host := await lock.acquire()):
+            raise Failed(f"Remit is running (process {host.pid}). Stop it first.")
+        yield
+
+
+def _backend(settings: Settings, *, restoring: bool = False) -> AbstractAsyncContextManager[Ports]:
+    if settings.bus:
+        from remit_core import cluster
+
+        return cluster.connect(settings, settings.bus, restoring=restoring)
+    return embedded.connect(settings, long_lived=False, restoring=restoring)
+
+
+@asynccontextmanager
+async def _private(ports: Ports, services: Iterable[str]) -> AsyncIterator[Ports]:
+    ports = replace(ports, bus=DirectBus(), queue=_Parked(ports.queue))
+    async with launcher.services(ports, services):
         yield ports
 
 

@@ -4,11 +4,12 @@ import base64
 import os
 import secrets
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 import platformdirs
 
@@ -20,10 +21,16 @@ def expanded(path: str | Path) -> Path:
 
 
 def write_durably(path: Path, data: bytes, *, replace: bool = True) -> None:
+    with drafting(path, replace=replace) as draft:
+        draft.write(data)
+
+
+@contextmanager
+def drafting(path: Path, *, replace: bool = True) -> Iterator[IO[bytes]]:
     """After a crash the file is whole or as it was. Only its owner can read it."""
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as draft:
         try:
-            draft.write(data)
+            yield draft
             draft.flush()
             os.fsync(draft.fileno())
             (os.replace if replace else os.link)(draft.name, path)

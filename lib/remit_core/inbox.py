@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 from cachetools import LRUCache
 
 from remit_core.errors import Conflict
-from remit_core.journal import Journal, Stream, first_head, key_of
+from remit_core.journal import INBOX, Journal, Stream, first_head, key_of
 from remit_core.pb.events_pb2 import Entry, Event
 from remit_core.ports import WorkQueue
 
@@ -16,7 +16,7 @@ class Inbox:
         self.events: list[Event] = []
         self._conversation = conversation
         self._journal = journal
-        self._stream = Stream(journal, first_head(f"inbox.{conversation}", key_of(conversation)))
+        self._stream = Stream(journal, first_head(INBOX + conversation, key_of(conversation)))
         self._lock = asyncio.Lock()
 
     async def refresh(self) -> None:

@@ -1,15 +1,16 @@
 """Events on top of the log: each stream a hash chain of envelopes, each body encrypted."""
 
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import AbstractAsyncContextManager, aclosing, suppress
 from hashlib import sha256
 
 from cachetools import LRUCache
+from google.protobuf.message import DecodeError
 
 from remit_core import contracts
 from remit_core.cipher import Cipher
 from remit_core.clock import now_ms
-from remit_core.errors import Damaged
+from remit_core.errors import Conflict, Damaged, NotFound
 from remit_core.pb import records_pb2
 from remit_core.pb.events_pb2 import Entry, Event
 from remit_core.pb.records_pb2 import Commit, Envelope, Head, Record
@@ -17,7 +18,12 @@ from remit_core.pb.vault_pb2 import GetDataKeyRequest
 from remit_core.ports import Item, Ports
 
 OWNER = "owner"
+INBOX = "inbox."
 CONVERSATION = "conversation."
+FILES = "files."
+# The feed's topic for the ids of conversations that are deleted. No id has a control character.
+ERASED = "\terased"
+TOMBSTONE = Event.ERASED_FIELD_NUMBER
 # A commit's bodies stay in the log up to this size in all. The rest become blobs.
 INLINE_BYTES = 32_768
 
@@ -29,8 +35,25 @@ _TRUST = {
 }
 
 
+class Deleted(NotFound):
+    """Another process sees it as a plain `NotFound`."""
+
+    @classmethod
+    def of(cls, stream_or_key: str) -> "Deleted":
+        return cls(f'Conversation "{conversation_of(stream_or_key)}" was deleted. Start a new one.')
+
+
 def key_of(conversation: str) -> str:
     return CONVERSATION + conversation
+
+
+def streams_of(conversation: str) -> list[str]:
+    """All that are under its key."""
+    return [prefix + conversation for prefix in (INBOX, CONVERSATION, FILES)]
+
+
+def conversation_of(stream_or_key: str) -> str:
+    return stream_or_key.partition(".")[2]
 
 
 def first_head(stream: str, key_id: str) -> Head:
@@ -53,22 +76,43 @@ def last_head(item: Item) -> Head:
     return head_after(item, Commit.FromString(item.data).records[-1])
 
 
+def is_tombstone(item: Item) -> bool:
+    with suppress(DecodeError, IndexError):
+        first = Commit.FromString(item.data).records[0]
+        return Envelope.FromString(first.envelope).kind == TOMBSTONE
+    return False
+
+
 class Journal:
     def __init__(self, ports: Ports) -> None:
         self.log = ports.log
         self._blobs = ports.blobs
+        self._feed = ports.feed
         self._device = ports.settings.home.device
         self._vault = ports.bus.client(contracts.Vault)
         self._ciphers: LRUCache[str, Cipher] = LRUCache(4096)
+        self._erased: LRUCache[str, bool] = LRUCache(4096)
 
     def conversation(self, conversation: str) -> "Stream":
         return Stream(self, first_head(CONVERSATION + conversation, key_of(conversation)))
 
     async def cipher(self, key_id: str, *, create: bool = False) -> Cipher:
-        if (cipher := self._ciphers.get(key_id)) is None:
+        if (cipher := self._ciphers.get(key_id)) is not None:
+            return cipher
+        if key_id not in self._erased:
             found = await self._vault.get_data_key(GetDataKeyRequest(key_id=key_id, create=create))
-            cipher = self._ciphers[key_id] = Cipher(found.key)
-        return cipher
+            if not found.erased:
+                cipher = self._ciphers[key_id] = Cipher(found.key)
+                return cipher
+            self._erased[key_id] = True
+        raise Deleted.of(key_id)
+
+    def forget(self, conversation: str) -> None:
+        """Drops its key from memory."""
+        self._ciphers.pop(key_of(conversation), None)
+
+    def forgetting_erased(self) -> AbstractAsyncContextManager[None]:
+        return self._feed.subscribe(ERASED, lambda conversation: self.forget(conversation.decode()))
 
     async def stow(self, key_id: str, data: bytes) -> bytes:
         """Keeps bytes under a key, outside any stream. Equal ones are stored once."""
@@ -76,9 +120,11 @@ class Journal:
         return await self._blobs.put(cipher.encrypt(data, key_id, repeatable=True))
 
     async def fetch(self, key_id: str, digest: bytes) -> bytes:
-        return (await self.cipher(key_id)).decrypt(await self._blobs.get(digest), key_id)
+        return (await self.cipher(key_id)).decrypt(await self._blob(key_id, digest), key_id)
 
     async def append(self, head: Head, events: tuple[Event, ...]) -> Head:
+        if not head.key_id:  # It is a tombstone's.
+            raise Deleted.of(head.stream)
         cipher = await self.cipher(head.key_id, create=not head.sequence)
         commit, room = Commit(), INLINE_BYTES
         sequence, previous, time = head.sequence, head.hash, now_ms()
@@ -114,9 +160,38 @@ class Journal:
             hash=previous,
         )
 
+    async def end(self, stream: str) -> None:
+        """Appends a tombstone, unless it has one. Whoever held the head can write no more."""
+        body = Event(erased={}).SerializeToString()
+        while not ((last := await self.log.last(stream)) and is_tombstone(last)):
+            head = first_head(stream, "")
+            with suppress(DecodeError, IndexError):  # A damaged stream can be ended too.
+                head = last_head(last) if last else head
+            envelope = Envelope(
+                sequence=head.sequence + 1,
+                epoch=head.epoch + 1,
+                time=now_ms(),
+                kind=TOMBSTONE,
+                owner=OWNER,
+                device=self._device,
+                parent=head.sequence,
+                trust=records_pb2.TRUST_RUNTIME,
+                body_hash=sha256(body).digest(),
+                previous_hash=head.hash,
+            )
+            commit = Commit(records=[Record(envelope=envelope.SerializeToString(), body=body)])
+            with suppress(Conflict):
+                await self.log.append(
+                    stream, last.position if last else 0, commit.SerializeToString()
+                )
+
     async def open(self, item: Item, record: Record) -> Entry:
+        """Raises `Deleted` for a tombstone, and for an event whose key the vault has destroyed."""
         envelope = Envelope.FromString(record.envelope)
-        body = record.body or await self._blobs.get(envelope.body_hash)
+        if envelope.kind == TOMBSTONE:
+            self.forget(conversation_of(item.stream))
+            raise Deleted.of(item.stream)
+        body = record.body or await self._blob(envelope.key_id, envelope.body_hash)
         if sha256(body).digest() != envelope.body_hash:
             raise Damaged(f"Event {envelope.sequence} of {envelope.key_id} was altered.")
         cipher = await self.cipher(envelope.key_id)
@@ -132,6 +207,14 @@ class Journal:
             async for item in items:
                 for entry in await self.entries(item):
                     yield entry
+
+    async def _blob(self, key_id: str, digest: bytes) -> bytes:
+        try:
+            return await self._blobs.get(digest)
+        except NotFound:
+            self._ciphers.pop(key_id, None)
+            await self.cipher(key_id)  # If a deletion has freed it, this says so.
+            raise
 
 
 class Stream:

@@ -5,12 +5,16 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
+from remit_core.errors import Failed
 from remit_core.settings import Settings
 
 T = TypeVar("T")
 
 # Of the log, the tables and the blobs together. A store with a higher one is refused untouched.
-FORMAT_VERSION = 1
+# One with a lower one is read as it is, and marked with this one before it is first written to.
+FORMAT_VERSION = 2
+# The table, and its one key, that a store has while a backup is being restored into it.
+RESTORING = "restoring"
 
 
 class Bus(Protocol):
@@ -91,8 +95,14 @@ class Store(Protocol):
 
     async def delete(self, table: str, key: str) -> None: ...
 
+    async def erase(self, table: str, key: str) -> None:
+        """Like `delete` but slower, and leaves no copy of the value in the store's files."""
+
     async def keys(self, table: str) -> list[str]:
         """Sorted."""
+
+    async def tables(self) -> list[str]:
+        """Those that have keys, sorted."""
 
 
 class Blobs(Protocol):
@@ -102,6 +112,11 @@ class Blobs(Protocol):
 
     async def get(self, digest: bytes) -> bytes:
         """Raises `NotFound`."""
+
+    async def delete(self, digest: bytes) -> None:
+        """Does nothing if it is not there."""
+
+    async def digests(self) -> list[bytes]: ...
 
 
 class Feed(Protocol):
@@ -132,3 +147,11 @@ class Ports:
     blobs: Blobs
     feed: Feed
     cache: Cache
+
+
+async def refuse_if_half_restored(store: Store) -> None:
+    if await store.get(RESTORING, RESTORING):
+        raise Failed(
+            "A backup is only partly restored into this store. If `remit restore` is not running, "
+            "run it again with the same file."
+        )

@@ -1,9 +1,15 @@
 """The list of open questions. Their answers live in each conversation's inbox."""
 
+import logging
+from operator import itemgetter
+
+from remit_core.errors import Damaged, NotFound
 from remit_core.inbox import Inbox
-from remit_core.journal import Journal, key_of
+from remit_core.journal import INBOX, Journal, conversation_of, is_tombstone, key_of
 from remit_core.pb.events_pb2 import Approval, ApprovalAnswer, Event
 from remit_core.ports import Ports
+
+log = logging.getLogger(__name__)
 
 TABLE = "approvals"
 DIGEST_BYTES = 32
@@ -32,13 +38,23 @@ class Questions:
 
     async def find(self, approval_id: str) -> Approval | None:
         found = await self._store.get(TABLE, approval_id)
-        return await self._open(found.value) if found else None
+        return await self._open(approval_id, found.value) if found else None
 
     async def oldest_first(self) -> list[Approval]:
-        found = [await self._store.get(TABLE, key) for key in await self._store.keys(TABLE)]
-        rows = sorted(filter(None, found), key=lambda row: row.revision)
-        return [await self._open(row.value) for row in rows]
+        found = []
+        for approval_id in await self._store.keys(TABLE):
+            try:
+                row = await self._store.get(TABLE, approval_id)
+                if row and (approval := await self._open(approval_id, row.value)):
+                    found.append((row.revision, approval))
+            except (Damaged, NotFound) as error:  # The other questions must stay in sight.
+                log.warning("question %s cannot be read: %s", approval_id, error)
+        return [approval for _, approval in sorted(found, key=itemgetter(0))]
 
-    async def _open(self, value: bytes) -> Approval:
-        digest, key = value[:DIGEST_BYTES], value[DIGEST_BYTES:].decode()
+    async def _open(self, approval_id: str, value: bytes) -> Approval | None:
+        digest, key = value[:DIGEST_BYTES], value[DIGEST_BYTES:].decode(errors="replace")
+        last = await self._journal.log.last(INBOX + conversation_of(key))
+        if last and is_tombstone(last):
+            await self.remove(approval_id)
+            return None
         return Event.FromString(await self._journal.fetch(key, digest)).approval_requested

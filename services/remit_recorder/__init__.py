@@ -17,7 +17,7 @@ async def serve(ports: Ports) -> AsyncIterator[None]:
     sealer = Sealer(ports, journal)
     await ports.bus.offer(contracts.Recorder, Recorder(ports, journal))
     try:
-        async with running(sealer.seal_regularly()):
+        async with journal.forgetting_erased(), running(sealer.seal_regularly()):
             yield
     finally:
         await sealer.try_to_seal()

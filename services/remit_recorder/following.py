@@ -1,18 +1,13 @@
 """Conversations' events from a cursor, which names a commit and how much of it has been seen."""
 
-import logging
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from google.protobuf.message import DecodeError
-
-from remit_core.errors import Damaged, NotFound
-from remit_core.journal import CONVERSATION, Journal
+from remit_core.journal import CONVERSATION, TOMBSTONE, Journal
+from remit_core.pb.events_pb2 import Entry
 from remit_core.pb.recorder_pb2 import FollowEventsRequest, FollowEventsResponse
-from remit_core.pb.records_pb2 import Commit
 from remit_core.ports import Item
-
-log = logging.getLogger(__name__)
+from remit_recorder.reading import readable, records
 
 # A cursor is position * SPAN + events seen. No commit is large enough to hold this many.
 SPAN = 100_000
@@ -30,17 +25,19 @@ async def follow(
     async with aclosing(journal.log.follow(stream, max(position - 1, 0))) as items:
         async for item in items:
             if item.stream.startswith(CONVERSATION):
-                for response in await _readable(journal, item):
-                    if response.cursor > position * SPAN + seen:
-                        yield response
+                skipped = seen if item.position == position else 0
+                async for response in _events(journal, item, skipped):
+                    yield response
 
 
-async def _readable(journal: Journal, item: Item) -> list[FollowEventsResponse]:
-    name, responses = item.stream.removeprefix(CONVERSATION), []
-    try:
-        for seen, record in enumerate(Commit.FromString(item.data).records, 1):
-            entry, cursor = await journal.open(item, record), item.position * SPAN + seen
-            responses.append(FollowEventsResponse(conversation=name, entry=entry, cursor=cursor))
-    except (Damaged, DecodeError, NotFound) as error:
-        log.debug("events passed over: %s", error, extra={"conversation": name})
-    return responses
+async def _events(
+    journal: Journal, item: Item, skipped: int
+) -> AsyncGenerator[FollowEventsResponse]:
+    name = item.stream.removeprefix(CONVERSATION)
+    for seen, (record, envelope) in enumerate(records(item)[skipped:], skipped + 1):
+        entry = await readable(journal, item, record)
+        if envelope.kind == TOMBSTONE:
+            entry = Entry(envelope=envelope, event={"erased": {}}, position=item.position)
+        if entry:
+            cursor = item.position * SPAN + seen
+            yield FollowEventsResponse(conversation=name, entry=entry, cursor=cursor)

@@ -1,11 +1,10 @@
 """What the log says about conversations and about calls."""
 
-from remit_core.errors import Damaged, NotFound
-from remit_core.journal import CONVERSATION, Journal
-from remit_core.pb.events_pb2 import Entry, Event
+from remit_core.journal import CONVERSATION, TOMBSTONE, Journal
+from remit_core.pb.events_pb2 import DELIVERY_QUIET, Entry, Event
 from remit_core.pb.model_pb2 import OUTCOME_REFUSED
 from remit_core.pb.recorder_pb2 import ListCallsResponse, ListConversationsResponse
-from remit_core.pb.records_pb2 import Commit, Envelope
+from remit_recorder.reading import UNREADABLE, erased, records
 
 TITLE_CHARACTERS = 80
 _TELLING = {
@@ -24,11 +23,16 @@ async def conversations(journal: Journal) -> list[ListConversationsResponse]:
             continue
         name = item.stream.removeprefix(CONVERSATION)
         row = rows.setdefault(name, ListConversationsResponse(conversation=name))
-        for record in Commit.FromString(item.data).records:
-            if Envelope.FromString(record.envelope).kind in _TELLING:
+        for record, envelope in records(item):
+            if envelope.kind == TOMBSTONE:
+                row.title = "Its deletion was cut short. Delete it again."
+                if await erased(journal, name):
+                    del rows[name]
+                break
+            if envelope.kind in _TELLING:
                 try:
                     _summarise(row, await journal.open(item, record))
-                except (Damaged, NotFound) as error:  # The other conversations must stay in sight.
+                except UNREADABLE as error:  # The other conversations must stay in sight.
                     row.title = str(error)
     return list(rows.values())
 
@@ -39,8 +43,10 @@ def _summarise(row: ListConversationsResponse, entry: Entry) -> None:
         row.time = entry.envelope.time
         row.agent = event.conversation_started.agent
         row.workspace = event.conversation_started.workspace
+        row.parent = event.conversation_started.delegation.conversation
     row.title = row.title or event.message.text[:TITLE_CHARACTERS]
-    row.status = event.turn_ended.status
+    if event.message.delivery != DELIVERY_QUIET:
+        row.status = event.turn_ended.status
 
 
 def calls(conversation: str, entries: list[Entry]) -> list[ListCallsResponse]:
@@ -53,9 +59,9 @@ def calls(conversation: str, entries: list[Entry]) -> list[ListCallsResponse]:
                     rows[call.id] = ListCallsResponse(
                         conversation=conversation, time=time, call=call
                     )
-            case "call_started":
+            case "call_started" if event.call_started.call_id in rows:
                 rows[event.call_started.call_id].allowed_by = event.call_started.allowed_by
-            case "call_finished":
+            case "call_finished" if event.call_finished.result.call_id in rows:
                 result = event.call_finished.result
                 rows[result.call_id].outcome = result.outcome
                 if result.outcome == OUTCOME_REFUSED:

@@ -1,7 +1,6 @@
 """The store, with every value encrypted under the master key."""
 
 import os
-from contextlib import suppress
 
 from cryptography.fernet import Fernet, InvalidToken
 
@@ -10,6 +9,7 @@ from remit_core.ports import Store
 
 SECRETS = "secrets"
 DATA_KEYS = "data-keys"
+ERASED_KEYS = "erased-keys"
 SIGNING_KEYS = "signing-keys"
 
 
@@ -38,10 +38,12 @@ class Safe:
     async def put(self, table: str, name: str, value: bytes) -> None:
         await self.store.put(table, name, self._fernet.encrypt(value))
 
-    async def get_or_make_key(self, table: str, name: str) -> bytes:
-        while (key := await self.get(table, name)) is None:
-            with suppress(Conflict):  # Then another replica's key is the one.
-                key = os.urandom(32)
-                await self.store.put(table, name, self._fernet.encrypt(key), expected=0)
-                break
+    async def make_key(self, table: str, name: str) -> bytes:
+        key = os.urandom(32)
+        try:
+            await self.store.put(table, name, self._fernet.encrypt(key), expected=0)
+        except Conflict:  # Then another replica's key is the one.
+            if (theirs := await self.get(table, name)) is None:
+                raise
+            return theirs
         return key

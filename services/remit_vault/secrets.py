@@ -26,5 +26,5 @@ class Secrets:
     async def delete_secret(self, request: pb.DeleteSecretRequest) -> pb.DeleteSecretResponse:
         if request.name not in await self._safe.store.keys(SECRETS):
             raise NotFound(f'There is no secret "{request.name}". See `remit secrets list`.')
-        await self._safe.store.delete(SECRETS, request.name)
+        await self._safe.store.erase(SECRETS, request.name)
         return pb.DeleteSecretResponse()

@@ -8,7 +8,7 @@ from remit_core.errors import NotFound
 from remit_core.pb import vault_pb2 as pb
 from remit_core.pb.events_pb2 import Seal
 from remit_core.pb.tools_pb2 import Claim, Grant
-from remit_vault.safe import DATA_KEYS, SECRETS, SIGNING_KEYS, Safe
+from remit_vault.safe import DATA_KEYS, ERASED_KEYS, SECRETS, SIGNING_KEYS, Safe
 
 
 class Vault:
@@ -22,7 +22,10 @@ class Vault:
     @classmethod
     async def open(cls, safe: Safe) -> "Vault":
         """Fails when the master key is not the store's, before anything is written with it."""
-        keys = [await safe.get_or_make_key(SIGNING_KEYS, use) for use in ("grants", "seals")]
+        keys = [
+            await safe.get(SIGNING_KEYS, use) or await safe.make_key(SIGNING_KEYS, use)
+            for use in ("grants", "seals")
+        ]
         return cls(safe, *map(Ed25519PrivateKey.from_private_bytes, keys))
 
     async def get_secret(self, request: pb.GetSecretRequest) -> pb.GetSecretResponse:
@@ -34,10 +37,19 @@ class Vault:
         return pb.GetSecretResponse(value=value.decode())
 
     async def get_data_key(self, request: pb.GetDataKeyRequest) -> pb.GetDataKeyResponse:
-        find = self._safe.get_or_make_key if request.create else self._safe.get
-        if (key := await find(DATA_KEYS, request.key_id)) is None:
-            raise NotFound(f"The key of {request.key_id} is gone, so its events cannot be read.")
-        return pb.GetDataKeyResponse(key=key)
+        key_id = request.key_id
+        if key := await self._safe.get(DATA_KEYS, key_id):
+            return pb.GetDataKeyResponse(key=key)
+        if await self._safe.get(ERASED_KEYS, key_id) == _certificate(key_id):
+            return pb.GetDataKeyResponse(erased=True)
+        if not request.create:
+            raise NotFound(f"The key of {key_id} is gone, so its events cannot be read.")
+        return pb.GetDataKeyResponse(key=await self._safe.make_key(DATA_KEYS, key_id))
+
+    async def erase_data_key(self, request: pb.EraseDataKeyRequest) -> pb.EraseDataKeyResponse:
+        await self._safe.put(ERASED_KEYS, request.key_id, _certificate(request.key_id))
+        await self._safe.store.erase(DATA_KEYS, request.key_id)
+        return pb.EraseDataKeyResponse()
 
     async def mint_grants(self, request: pb.MintGrantsRequest) -> pb.MintGrantsResponse:
         return pb.MintGrantsResponse(grants=map(self._mint, request.claims))
@@ -60,3 +72,8 @@ class Vault:
             nonce=os.urandom(12),
         ).SerializeToString()
         return Grant(claim=claim, signature=self._grant_key.sign(claim))
+
+
+def _certificate(key_id: str) -> bytes:
+    """Kept under the master key, so nobody without that can pass a loss off as a deletion."""
+    return f"erased {key_id}".encode()

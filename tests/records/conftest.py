@@ -1,23 +1,32 @@
 import pytest
 
-from remit import launcher
-from remit_core import cluster, contracts, embedded, settings_file
+from remit_core import contracts
 from remit_core.journal import Journal
-from tests.support.processes import Brokers
+from tests.records.places import Place
+
+
+@pytest.fixture
+def place(tmp_path, request):
+    """Makes an empty home, on the backend that is named."""
+
+    def make(backend="embedded"):
+        made.append(Place(backend, tmp_path / f"place{len(made)}"))
+        request.addfinalizer(made[-1].close)
+        return made[-1]
+
+    made = []
+    return make
 
 
 @pytest.fixture(params=["embedded", "cluster"])
-async def ports(request, home, tmp_path):
-    """Each backend in turn, with the services that keep records."""
-    if request.param == "embedded":
-        backend = embedded.connect(settings_file.load(home), long_lived=True)
-    else:
-        brokers = Brokers(tmp_path / "nats")
-        request.addfinalizer(brokers.close)
-        settings = settings_file.parse(brokers.settings, home)
-        backend = cluster.connect(settings, settings.bus)
-    async with backend as ports, launcher.services(ports, ["vault", "recorder", "policy"]):
-        yield ports
+def here(request, place):
+    return place(request.param)
+
+
+@pytest.fixture
+async def ports(here):
+    async with here.running() as connected:
+        yield connected
 
 
 @pytest.fixture

@@ -1,12 +1,8 @@
 from contextlib import aclosing
 
 from remit_core.inbox import Inbox
-from remit_core.pb.events_pb2 import Event
-from remit_core.pb.recorder_pb2 import FollowEventsRequest
-
-
-def said(*texts):
-    return [Event(message={"text": text}) for text in texts]
+from remit_core.pb.recorder_pb2 import DeleteConversationRequest, FollowEventsRequest
+from tests.records.places import converse, said
 
 
 async def take(responses, count):
@@ -58,3 +54,14 @@ async def test_a_damaged_conversation_is_passed_over(ports, journal, recorder):
     await journal.conversation("a").append(*said("whole"))
 
     assert texts(await first(recorder, 1)) == ["whole"]
+
+
+async def test_of_a_deleted_conversation_only_the_deletion_shows(journal, recorder):
+    await converse(journal, "gone")
+    await recorder.delete_conversation(DeleteConversationRequest(conversation="gone"))
+    await journal.conversation("a").append(*said("whole"))
+
+    deletion, next_one = await first(recorder, 2)
+
+    assert (deletion.conversation, deletion.entry.event.WhichOneof("kind")) == ("gone", "erased")
+    assert texts([next_one]) == ["whole"]

@@ -12,12 +12,12 @@ from remit_core.cluster.log import StreamLog
 from remit_core.cluster.queue import StreamQueue
 from remit_core.cluster.store import BucketStore
 from remit_core.cluster.wire import Wire
-from remit_core.ports import Ports
+from remit_core.ports import Ports, refuse_if_half_restored
 from remit_core.settings import Bus, Settings
 
 
 @asynccontextmanager
-async def connect(settings: Settings, bus: Bus) -> AsyncIterator[Ports]:
+async def connect(settings: Settings, bus: Bus, *, restoring: bool = False) -> AsyncIterator[Ports]:
     key = settings.home.service_key
     async with AsyncExitStack() as stack:
         nats = await stack.enter_async_context(jetstream.connection(bus.nats))
@@ -31,9 +31,11 @@ async def connect(settings: Settings, bus: Bus) -> AsyncIterator[Ports]:
                 bus=await stack.enter_async_context(aclosing(calls)),
                 log=log,
                 queue=await StreamQueue.open(js),
-                store=await BucketStore.open(js),
+                store=await BucketStore.open(js, log.version),
                 blobs=await ObjectBlobs.open(js),
                 feed=NatsFeed(wire),
                 cache=await stack.enter_async_context(aclosing(RedisCache(bus.redis))),
             )
+        if not restoring:
+            await refuse_if_half_restored(ports.store)
         yield ports

@@ -1,7 +1,8 @@
+from contextlib import suppress
 from hashlib import sha256
 
 from nats.js import JetStreamContext
-from nats.js.errors import ObjectNotFoundError
+from nats.js.errors import NotFoundError, ObjectNotFoundError
 from nats.js.object_store import ObjectStore
 
 from remit_core.cluster.jetstream import explained
@@ -34,3 +35,12 @@ class ObjectBlobs:
                 return (await self._objects.get(digest.hex())).data or b""
             except ObjectNotFoundError:
                 raise NotFound(f"The blob {digest.hex()} is missing from JetStream.") from None
+
+    async def delete(self, digest: bytes) -> None:
+        with explained(), suppress(ObjectNotFoundError):
+            await self._objects.delete(digest.hex())
+
+    async def digests(self) -> list[bytes]:
+        with explained(), suppress(NotFoundError):  # Which is how it says that there are none.
+            return [bytes.fromhex(o.name) for o in await self._objects.list(ignore_deletes=True)]
+        return []

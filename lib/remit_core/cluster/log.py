@@ -10,8 +10,9 @@ from nats.js.api import ConsumerConfig, DeliverPolicy, Header
 from nats.js.errors import NotFoundError
 
 from remit_core.cluster.jetstream import escape, explained, unescape
-from remit_core.errors import Conflict, Failed, Unavailable
-from remit_core.ports import FORMAT_VERSION, Item
+from remit_core.cluster.version import Version
+from remit_core.errors import Conflict, Unavailable
+from remit_core.ports import Item
 
 STREAM = "REMIT_LOG"
 PREFIX = "remit.log."
@@ -28,20 +29,13 @@ def _item(subject: str, position: int, data: bytes) -> Item:
 
 
 class StreamLog:
-    def __init__(self, js: JetStreamContext) -> None:
+    def __init__(self, js: JetStreamContext, version: Version) -> None:
         self._js = js
+        self.version = version
 
     @classmethod
     async def open(cls, js: JetStreamContext) -> "StreamLog":
-        try:
-            info = await js.stream_info(STREAM)
-        except NotFoundError:
-            info = await js.add_stream(
-                name=STREAM, subjects=[_subject(None)], metadata={"format": str(FORMAT_VERSION)}
-            )
-        if int((info.config.metadata or {})["format"]) > FORMAT_VERSION:
-            raise Failed("The log in NATS was written by a newer Remit. Upgrade to open it.")
-        return cls(js)
+        return cls(js, await Version.check(js, STREAM, _subject(None)))
 
     async def append(self, stream: str, after: int, data: bytes) -> int:
         """Rides out a short outage, which would otherwise cost a finished call its result."""
@@ -61,6 +55,7 @@ class StreamLog:
                 await asyncio.sleep(delay)
 
     async def _publish(self, stream: str, after: int, data: bytes) -> int:
+        await self.version.mark()
         fence = {Header.EXPECTED_LAST_SUBJECT_SEQUENCE.value: str(after)}
         with explained():
             return (await self._js.publish(_subject(stream), data, headers=fence)).seq

@@ -1,11 +1,28 @@
+import logging
 from contextlib import suppress
 
 from nats.js import JetStreamContext
-from nats.js.errors import KeyNotFoundError
+from nats.js.api import DiscardPolicy, StreamConfig
+from nats.js.errors import KeyNotFoundError, NotFoundError
 from nats.js.kv import KeyValue
 
 from remit_core.cluster.jetstream import escape, explained, unescape
+from remit_core.cluster.version import Version
 from remit_core.ports import Versioned
+
+log = logging.getLogger(__name__)
+
+BUCKET = "REMIT_STORE"
+STREAM = f"KV_{BUCKET}"
+# An ordinary bucket, except that it lets a message be deleted: only that overwrites it on disk.
+CONFIG = StreamConfig(
+    name=STREAM,
+    subjects=[f"$KV.{BUCKET}.>"],
+    max_msgs_per_subject=1,
+    discard=DiscardPolicy.NEW,
+    allow_rollup_hdrs=True,
+    allow_direct=False,  # Direct reads could come from a replica that is behind.
+)
 
 
 def _key(table: str, key: str) -> str:
@@ -13,13 +30,19 @@ def _key(table: str, key: str) -> str:
 
 
 class BucketStore:
-    def __init__(self, bucket: KeyValue) -> None:
+    def __init__(self, js: JetStreamContext, bucket: KeyValue, version: Version) -> None:
+        self._js = js
         self._bucket = bucket
+        self._version = version
 
     @classmethod
-    async def open(cls, js: JetStreamContext) -> "BucketStore":
-        # Direct reads could come from a replica that is behind.
-        return cls(await js.create_key_value(bucket="REMIT_STORE", direct=False))
+    async def open(cls, js: JetStreamContext, version: Version) -> "BucketStore":
+        try:
+            bucket = await js.key_value(BUCKET)
+        except NotFoundError:
+            await js.add_stream(CONFIG)
+            bucket = await js.key_value(BUCKET)
+        return cls(js, bucket, version)
 
     async def get(self, table: str, key: str) -> Versioned | None:
         with explained(), suppress(KeyNotFoundError):
@@ -28,6 +51,7 @@ class BucketStore:
         return None
 
     async def put(self, table: str, key: str, value: bytes, expected: int | None = None) -> None:
+        await self._version.mark()
         with explained():
             if expected is None:
                 await self._bucket.put(_key(table, key), value)
@@ -37,18 +61,35 @@ class BucketStore:
                 await self._bucket.create(_key(table, key), value)
 
     async def delete(self, table: str, key: str) -> None:
+        await self._version.mark()
         with explained():
             await self._bucket.purge(_key(table, key))
 
+    async def erase(self, table: str, key: str) -> None:
+        await self._version.mark()
+        with explained():
+            if (await self._js.stream_info(STREAM)).config.deny_delete:
+                log.warning("a bucket made in format 1 cannot overwrite what it deletes")
+            elif found := await self.get(table, key):
+                await self._js.delete_msg(STREAM, found.revision)
+        await self.delete(table, key)
+
     async def keys(self, table: str) -> list[str]:
-        keys = set()
+        return sorted(key for _, key in await self._matching(f"{escape(table)}.*"))
+
+    async def tables(self) -> list[str]:
+        return sorted({table for table, _ in await self._matching("*.*")})
+
+    async def _matching(self, pattern: str) -> set[tuple[str, str]]:
+        found = set()
         with explained():
             watcher = await self._bucket.watch(
-                f"{escape(table)}.*", ignore_deletes=True, meta_only=True, inactive_threshold=1
+                pattern, ignore_deletes=True, meta_only=True, inactive_threshold=1
             )
             try:
                 while entry := await watcher.updates():  # type: ignore[no-untyped-call]
-                    keys.add(unescape(entry.key.partition(".")[2]))
+                    table, key = map(unescape, entry.key.split("."))
+                    found.add((table, key))
             finally:
                 await watcher.stop()  # type: ignore[no-untyped-call]
-        return sorted(keys)
+        return found

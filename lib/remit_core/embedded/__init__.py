@@ -10,20 +10,25 @@ from remit_core.embedded.log import SqliteLog
 from remit_core.embedded.memory import MemoryCache, MemoryFeed
 from remit_core.embedded.queue import SqliteQueue
 from remit_core.embedded.store import SqliteStore
-from remit_core.ports import Ports
+from remit_core.ports import Ports, refuse_if_half_restored
 from remit_core.settings import Settings
 
 
 @asynccontextmanager
-async def connect(settings: Settings, *, long_lived: bool) -> AsyncIterator[Ports]:
-    """The caller must be the only process that uses this home."""
+async def connect(
+    settings: Settings, *, long_lived: bool, restoring: bool = False
+) -> AsyncIterator[Ports]:
+    """The caller must be the only process that writes to this home."""
     async with aclosing(Database(settings.home.path / "remit.db")) as database:
+        store = SqliteStore(database)
+        if not restoring:
+            await refuse_if_half_restored(store)
         yield Ports(
             settings=settings,
             bus=DirectBus(),
             log=SqliteLog(database),
             queue=SqliteQueue(database, long_lived=long_lived),
-            store=SqliteStore(database),
+            store=store,
             blobs=FileBlobs(settings.home.path / "blobs"),
             feed=MemoryFeed(),
             cache=MemoryCache(),

@@ -22,3 +22,10 @@ class FileBlobs:
             return await asyncio.to_thread(file.read_bytes)
         except FileNotFoundError:
             raise NotFound(f"{file} is missing. Restore it from a backup.") from None
+
+    async def delete(self, digest: bytes) -> None:
+        await asyncio.to_thread((self._folder / digest.hex()).unlink, missing_ok=True)
+
+    async def digests(self) -> list[bytes]:
+        files = await asyncio.to_thread(list, self._folder.glob("[0-9a-f]" * 64))
+        return [bytes.fromhex(file.name) for file in files]

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -33,6 +33,7 @@ CREATE TABLE store (
 );
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
+PRAGMA wal_checkpoint;
 """
 
 
@@ -53,6 +54,7 @@ class Database:
         self._flushing: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "remit-commit")
         self._usual_sync_seconds = 0.0
+        self._refuse_if_newer(_version_in_header(path))
         path.touch(0o600)
         try:
             self._writer = self._open_writer()
@@ -81,6 +83,15 @@ class Database:
         self._flushing = self._flushing or asyncio.create_task(self._flush())
         return await done
 
+    async def empty_wal(self) -> None:
+        """The write-ahead log still holds what has been deleted."""
+        while self._flushing:  # Or the writer might be in a transaction.
+            await asyncio.shield(self._flushing)
+        try:
+            self._checkpoint()
+        except sqlite3.Error as error:
+            raise self._explain(error) from None
+
     async def aclose(self) -> None:
         if self._flushing:
             await self._flushing
@@ -91,15 +102,28 @@ class Database:
     def _open_writer(self) -> sqlite3.Connection:
         writer = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
         [version] = writer.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            writer.close()
-            raise Failed(f"{self._path} was written by a newer Remit. Upgrade to open it.")
+        self._refuse_if_newer(version)  # It died before that reached the header.
+        self._outdated = 0 < version < FORMAT_VERSION
         writer.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             f"PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = {WAL_PAGES};"
             + ("" if version else SCHEMA)
         )
         return writer
+
+    def _refuse_if_newer(self, version: int) -> None:
+        if version > FORMAT_VERSION:
+            raise Failed(f"{self._path} was written by a newer Remit. Upgrade to open it.")
+
+    def _mark_version(self) -> None:
+        self._writer.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self._checkpoint()  # Into the header, where an older Remit looks.
+        self._outdated = False
+
+    def _checkpoint(self) -> None:
+        [(busy, _, _)] = self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if busy:
+            raise Failed(f"Another program is reading {self._path}. Close it, and try again.")
 
     async def _flush(self) -> None:
         while self._waiting:
@@ -116,6 +140,8 @@ class Database:
         self._flushing = None
 
     async def _commit(self, batch: list[_Write]) -> list[Any]:
+        if self._outdated:
+            self._mark_version()
         outcomes = []
         self._writer.execute("BEGIN")
         for write in batch:
@@ -144,6 +170,14 @@ class Database:
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             return Damaged(f"{self._path} is damaged ({error}). Restore it from a backup.")
         return Failed(f"Cannot use {self._path}: {error}. Check its permissions and its disk.")
+
+
+def _version_in_header(path: Path) -> int:
+    """Opened in any other way, SQLite would make files, and tidy up after a crash."""
+    uri = f"{path.absolute().as_uri()}?immutable=1&mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as database:
+        return int(database.execute("PRAGMA user_version").fetchone()[0])
+    return 0
 
 
 def _settle(write: _Write, outcome: Any) -> None:

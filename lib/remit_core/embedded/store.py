@@ -27,6 +27,20 @@ class SqliteStore:
     async def delete(self, table: str, key: str) -> None:
         await self._database.write(lambda db: db.execute(f"DELETE {ROW}", (table, key)).rowcount)
 
+    async def erase(self, table: str, key: str) -> None:
+        def rewrite(db: Connection) -> None:
+            # Even with secure_delete, a row that was moved between pages can leave a copy behind.
+            query = "SELECT * FROM store WHERE (space, key) != (?, ?)"
+            others = db.execute(query, (table, key)).fetchall()
+            db.execute("DELETE FROM store")
+            db.executemany("INSERT INTO store VALUES (?, ?, ?, ?)", others)
+
+        await self._database.write(rewrite)
+        await self._database.empty_wal()
+
+    async def tables(self) -> list[str]:
+        return [t for (t,) in self._database.read("SELECT DISTINCT space FROM store ORDER BY 1")]
+
     async def keys(self, table: str) -> list[str]:
         rows = self._database.read("SELECT key FROM store WHERE space = ? ORDER BY key", table)
         return [key for (key,) in rows]

@@ -14,32 +14,38 @@ class ListConversationsRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class ListConversationsResponse(_message.Message):
-    __slots__ = ("conversation", "time", "agent", "workspace", "title", "status")
+    __slots__ = ("conversation", "time", "agent", "workspace", "title", "status", "parent")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
+    PARENT_FIELD_NUMBER: _ClassVar[int]
     conversation: str
     time: int
     agent: str
     workspace: str
     title: str
     status: _events_pb2.Status
-    def __init__(self, conversation: _Optional[str] = ..., time: _Optional[int] = ..., agent: _Optional[str] = ..., workspace: _Optional[str] = ..., title: _Optional[str] = ..., status: _Optional[_Union[_events_pb2.Status, str]] = ...) -> None: ...
+    parent: str
+    def __init__(self, conversation: _Optional[str] = ..., time: _Optional[int] = ..., agent: _Optional[str] = ..., workspace: _Optional[str] = ..., title: _Optional[str] = ..., status: _Optional[_Union[_events_pb2.Status, str]] = ..., parent: _Optional[str] = ...) -> None: ...
 
 class ReadLogRequest(_message.Message):
-    __slots__ = ("conversation",)
+    __slots__ = ("conversation", "whole_texts")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_TEXTS_FIELD_NUMBER: _ClassVar[int]
     conversation: str
-    def __init__(self, conversation: _Optional[str] = ...) -> None: ...
+    whole_texts: bool
+    def __init__(self, conversation: _Optional[str] = ..., whole_texts: _Optional[bool] = ...) -> None: ...
 
 class ReadLogResponse(_message.Message):
-    __slots__ = ("entry",)
+    __slots__ = ("entry", "whole_text")
     ENTRY_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_TEXT_FIELD_NUMBER: _ClassVar[int]
     entry: _events_pb2.Entry
-    def __init__(self, entry: _Optional[_Union[_events_pb2.Entry, _Mapping]] = ...) -> None: ...
+    whole_text: str
+    def __init__(self, entry: _Optional[_Union[_events_pb2.Entry, _Mapping]] = ..., whole_text: _Optional[str] = ...) -> None: ...
 
 class FollowEventsRequest(_message.Message):
     __slots__ = ("cursor", "from_now", "conversation")
@@ -82,6 +88,56 @@ class ListCallsResponse(_message.Message):
     outcome: _model_pb2.Outcome
     refusal: str
     def __init__(self, conversation: _Optional[str] = ..., time: _Optional[int] = ..., call: _Optional[_Union[_model_pb2.ToolCall, _Mapping]] = ..., allowed_by: _Optional[str] = ..., outcome: _Optional[_Union[_model_pb2.Outcome, str]] = ..., refusal: _Optional[str] = ...) -> None: ...
+
+class ListInferencesRequest(_message.Message):
+    __slots__ = ("limit", "agent", "conversation", "sequence", "text")
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    limit: int
+    agent: str
+    conversation: str
+    sequence: int
+    text: str
+    def __init__(self, limit: _Optional[int] = ..., agent: _Optional[str] = ..., conversation: _Optional[str] = ..., sequence: _Optional[int] = ..., text: _Optional[str] = ...) -> None: ...
+
+class ListInferencesResponse(_message.Message):
+    __slots__ = ("inference",)
+    INFERENCE_FIELD_NUMBER: _ClassVar[int]
+    inference: Inference
+    def __init__(self, inference: _Optional[_Union[Inference, _Mapping]] = ...) -> None: ...
+
+class Inference(_message.Message):
+    __slots__ = ("conversation", "sequence", "time", "agent", "reply", "summary", "failure")
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    REPLY_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    sequence: int
+    time: int
+    agent: str
+    reply: _model_pb2.Reply
+    summary: _model_pb2.Reply
+    failure: str
+    def __init__(self, conversation: _Optional[str] = ..., sequence: _Optional[int] = ..., time: _Optional[int] = ..., agent: _Optional[str] = ..., reply: _Optional[_Union[_model_pb2.Reply, _Mapping]] = ..., summary: _Optional[_Union[_model_pb2.Reply, _Mapping]] = ..., failure: _Optional[str] = ...) -> None: ...
+
+class DeleteConversationRequest(_message.Message):
+    __slots__ = ("conversation",)
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    conversation: str
+    def __init__(self, conversation: _Optional[str] = ...) -> None: ...
+
+class DeleteConversationResponse(_message.Message):
+    __slots__ = ("conversations",)
+    CONVERSATIONS_FIELD_NUMBER: _ClassVar[int]
+    conversations: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, conversations: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class VerifyRequest(_message.Message):
     __slots__ = ()

@@ -27,7 +27,7 @@ from remit_core.pb import events_pb2 as remit_dot_events_dot_v1_dot_events__pb2
 from remit_core.pb import tools_pb2 as remit_dot_tools_dot_v1_dot_tools__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aremit/vault/v1/vault.proto\x12\x0eremit.vault.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/tools/v1/tools.proto\" \n\x10GetSecretRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\"\n\x11GetSecretResponse\x12\r\n\x05value\x18\x01 \x01(\t\"3\n\x11GetDataKeyRequest\x12\x0e\n\x06key_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63reate\x18\x02 \x01(\x08\"!\n\x12GetDataKeyResponse\x12\x0b\n\x03key\x18\x01 \x01(\x0c\":\n\x11MintGrantsRequest\x12%\n\x06\x63laims\x18\x01 \x03(\x0b\x32\x15.remit.tools.v1.Claim\";\n\x12MintGrantsResponse\x12%\n\x06grants\x18\x01 \x03(\x0b\x32\x15.remit.tools.v1.Grant\"?\n\x10SignHeadsRequest\x12+\n\x05heads\x18\x01 \x01(\x0b\x32\x1c.remit.events.v1.SealedHeads\"8\n\x11SignHeadsResponse\x12#\n\x04seal\x18\x01 \x01(\x0b\x32\x15.remit.events.v1.Seal\"\x16\n\x14GetPublicKeysRequest\"6\n\x15GetPublicKeysResponse\x12\x0e\n\x06grants\x18\x01 \x01(\x0c\x12\r\n\x05seals\x18\x02 \x01(\x0c\x32\xc6\x03\n\x0cVaultService\x12V\n\tGetSecret\x12 .remit.vault.v1.GetSecretRequest\x1a!.remit.vault.v1.GetSecretResponse\"\x04\x88\xb5\x18\x01\x12Y\n\nGetDataKey\x12!.remit.vault.v1.GetDataKeyRequest\x1a\".remit.vault.v1.GetDataKeyResponse\"\x04\x88\xb5\x18\x01\x12S\n\nMintGrants\x12!.remit.vault.v1.MintGrantsRequest\x1a\".remit.vault.v1.MintGrantsResponse\x12P\n\tSignHeads\x12 .remit.vault.v1.SignHeadsRequest\x1a!.remit.vault.v1.SignHeadsResponse\x12\\\n\rGetPublicKeys\x12$.remit.vault.v1.GetPublicKeysRequest\x1a%.remit.vault.v1.GetPublicKeysResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aremit/vault/v1/vault.proto\x12\x0eremit.vault.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/tools/v1/tools.proto\" \n\x10GetSecretRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\"\n\x11GetSecretResponse\x12\r\n\x05value\x18\x01 \x01(\t\"3\n\x11GetDataKeyRequest\x12\x0e\n\x06key_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63reate\x18\x02 \x01(\x08\"1\n\x12GetDataKeyResponse\x12\x0b\n\x03key\x18\x01 \x01(\x0c\x12\x0e\n\x06\x65rased\x18\x02 \x01(\x08\"%\n\x13\x45raseDataKeyRequest\x12\x0e\n\x06key_id\x18\x01 \x01(\t\"\x16\n\x14\x45raseDataKeyResponse\":\n\x11MintGrantsRequest\x12%\n\x06\x63laims\x18\x01 \x03(\x0b\x32\x15.remit.tools.v1.Claim\";\n\x12MintGrantsResponse\x12%\n\x06grants\x18\x01 \x03(\x0b\x32\x15.remit.tools.v1.Grant\"?\n\x10SignHeadsRequest\x12+\n\x05heads\x18\x01 \x01(\x0b\x32\x1c.remit.events.v1.SealedHeads\"8\n\x11SignHeadsResponse\x12#\n\x04seal\x18\x01 \x01(\x0b\x32\x15.remit.events.v1.Seal\"\x16\n\x14GetPublicKeysRequest\"6\n\x15GetPublicKeysResponse\x12\x0e\n\x06grants\x18\x01 \x01(\x0c\x12\r\n\x05seals\x18\x02 \x01(\x0c\x32\xa1\x04\n\x0cVaultService\x12V\n\tGetSecret\x12 .remit.vault.v1.GetSecretRequest\x1a!.remit.vault.v1.GetSecretResponse\"\x04\x88\xb5\x18\x01\x12Y\n\nGetDataKey\x12!.remit.vault.v1.GetDataKeyRequest\x1a\".remit.vault.v1.GetDataKeyResponse\"\x04\x88\xb5\x18\x01\x12Y\n\x0c\x45raseDataKey\x12#.remit.vault.v1.EraseDataKeyRequest\x1a$.remit.vault.v1.EraseDataKeyResponse\x12S\n\nMintGrants\x12!.remit.vault.v1.MintGrantsRequest\x1a\".remit.vault.v1.MintGrantsResponse\x12P\n\tSignHeads\x12 .remit.vault.v1.SignHeadsRequest\x1a!.remit.vault.v1.SignHeadsResponse\x12\\\n\rGetPublicKeys\x12$.remit.vault.v1.GetPublicKeysRequest\x1a%.remit.vault.v1.GetPublicKeysResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,19 +45,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETDATAKEYREQUEST']._serialized_start=198
   _globals['_GETDATAKEYREQUEST']._serialized_end=249
   _globals['_GETDATAKEYRESPONSE']._serialized_start=251
-  _globals['_GETDATAKEYRESPONSE']._serialized_end=284
-  _globals['_MINTGRANTSREQUEST']._serialized_start=286
-  _globals['_MINTGRANTSREQUEST']._serialized_end=344
-  _globals['_MINTGRANTSRESPONSE']._serialized_start=346
-  _globals['_MINTGRANTSRESPONSE']._serialized_end=405
-  _globals['_SIGNHEADSREQUEST']._serialized_start=407
-  _globals['_SIGNHEADSREQUEST']._serialized_end=470
-  _globals['_SIGNHEADSRESPONSE']._serialized_start=472
-  _globals['_SIGNHEADSRESPONSE']._serialized_end=528
-  _globals['_GETPUBLICKEYSREQUEST']._serialized_start=530
-  _globals['_GETPUBLICKEYSREQUEST']._serialized_end=552
-  _globals['_GETPUBLICKEYSRESPONSE']._serialized_start=554
-  _globals['_GETPUBLICKEYSRESPONSE']._serialized_end=608
-  _globals['_VAULTSERVICE']._serialized_start=611
-  _globals['_VAULTSERVICE']._serialized_end=1065
+  _globals['_GETDATAKEYRESPONSE']._serialized_end=300
+  _globals['_ERASEDATAKEYREQUEST']._serialized_start=302
+  _globals['_ERASEDATAKEYREQUEST']._serialized_end=339
+  _globals['_ERASEDATAKEYRESPONSE']._serialized_start=341
+  _globals['_ERASEDATAKEYRESPONSE']._serialized_end=363
+  _globals['_MINTGRANTSREQUEST']._serialized_start=365
+  _globals['_MINTGRANTSREQUEST']._serialized_end=423
+  _globals['_MINTGRANTSRESPONSE']._serialized_start=425
+  _globals['_MINTGRANTSRESPONSE']._serialized_end=484
+  _globals['_SIGNHEADSREQUEST']._serialized_start=486
+  _globals['_SIGNHEADSREQUEST']._serialized_end=549
+  _globals['_SIGNHEADSRESPONSE']._serialized_start=551
+  _globals['_SIGNHEADSRESPONSE']._serialized_end=607
+  _globals['_GETPUBLICKEYSREQUEST']._serialized_start=609
+  _globals['_GETPUBLICKEYSREQUEST']._serialized_end=631
+  _globals['_GETPUBLICKEYSRESPONSE']._serialized_start=633
+  _globals['_GETPUBLICKEYSRESPONSE']._serialized_end=687
+  _globals['_VAULTSERVICE']._serialized_start=690
+  _globals['_VAULTSERVICE']._serialized_end=1235
 # @@protoc_insertion_point(module_scope)

@@ -30,10 +30,22 @@ class GetDataKeyRequest(_message.Message):
     def __init__(self, key_id: _Optional[str] = ..., create: _Optional[bool] = ...) -> None: ...
 
 class GetDataKeyResponse(_message.Message):
-    __slots__ = ("key",)
+    __slots__ = ("key", "erased")
     KEY_FIELD_NUMBER: _ClassVar[int]
+    ERASED_FIELD_NUMBER: _ClassVar[int]
     key: bytes
-    def __init__(self, key: _Optional[bytes] = ...) -> None: ...
+    erased: bool
+    def __init__(self, key: _Optional[bytes] = ..., erased: _Optional[bool] = ...) -> None: ...
+
+class EraseDataKeyRequest(_message.Message):
+    __slots__ = ("key_id",)
+    KEY_ID_FIELD_NUMBER: _ClassVar[int]
+    key_id: str
+    def __init__(self, key_id: _Optional[str] = ...) -> None: ...
+
+class EraseDataKeyResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class MintGrantsRequest(_message.Message):
     __slots__ = ("claims",)
