@@ -7,13 +7,14 @@ from cachetools import LRUCache
 
 from remit_core.errors import Conflict
 from remit_core.journal import INBOX, Journal, Stream, first_head, key_of
-from remit_core.pb.events_pb2 import Entry, Event
+from remit_core.pb.events_pb2 import Entry, Event, UserMessage
 from remit_core.ports import WorkQueue
 
 
 class Inbox:
     def __init__(self, journal: Journal, conversation: str) -> None:
         self.events: list[Event] = []
+        self.messages: dict[str, UserMessage] = {}
         self._conversation = conversation
         self._journal = journal
         self._stream = Stream(journal, first_head(INBOX + conversation, key_of(conversation)))
@@ -34,7 +35,7 @@ class Inbox:
                     await self._stream.append(*events)
                 except Conflict:
                     continue
-                self.events += events
+                self._add(events)
                 return True
 
     async def deliver(
@@ -54,7 +55,11 @@ class Inbox:
         return self._journal.follow(self._stream.head.stream, self._stream.head.position)
 
     async def _catch_up(self) -> None:
-        self.events += [entry.event for entry in await self._stream.catch_up()]
+        self._add([entry.event for entry in await self._stream.catch_up()])
+
+    def _add(self, events: list[Event]) -> None:
+        self.events += events
+        self.messages |= {e.message.id: e.message for e in events if e.HasField("message")}
 
 
 class Inboxes(LRUCache[str, Inbox]):

@@ -3,7 +3,7 @@
 import re
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
@@ -56,6 +56,8 @@ HttpUrl = Annotated[str, _url("http", "https")]
 # The message never repeats the value, which is often the key itself.
 Variable = Annotated[str, _matching(r"[A-Za-z_]\w*", "the name of an environment variable")]
 ToolPattern = Annotated[str, _matching(r"[\w*?-]+", 'a tool name or pattern, such as "notes__*"')]
+Strategy = Literal["autobiographical", "passthrough"]
+STRATEGIES = get_args(Strategy)
 
 
 class Section(BaseModel):
@@ -90,14 +92,14 @@ class Provider(Section):
 
 
 class Agent(Section):
-    model: Annotated[str, _matching(r"[^/]+/.+", "PROVIDER/MODEL")] = ""
+    model: str = ""
     instructions: str = ""
     max_steps: PositiveInt = 50
     context_window: PositiveInt | None = None
     max_output_tokens: PositiveInt | None = None
-    strategy: Literal["autobiographical", "passthrough"] = "autobiographical"
+    strategy: Strategy = "autobiographical"
     context_budget: Annotated[int, Field(ge=1000)] | None = None
-    recent_tokens: PositiveInt = 30_000
+    recent_tokens: Annotated[int, Field(gt=0, le=10**9)] = 30_000
     tool_result_guard: bool = True
     tools: list[ToolPattern] = ["*"]
     triggers: list[str] = ["*"]
@@ -129,15 +131,23 @@ class File(Section):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         self.agents.setdefault("default", Agent())
-        known = dict.fromkeys([*self.providers, *PRESETS])
         for name, agent in self.agents.items():
-            provider = agent.model.partition("/")[0]
-            if provider and provider not in known:
-                raise ValueError(
-                    f'agents.{name}.model: there is no provider "{provider}". '
-                    f"Add [providers.{provider}], or use one of {', '.join(known)}"
-                )
+            if agent.model and (fault := self.fault_in_model(agent.model)):
+                raise ValueError(f"agents.{name}.model: {fault}")
+            for other in set(agent.delegates or ()) - self.agents.keys():
+                raise ValueError(f'agents.{name}.delegates: there is no agent "{other}"')
         return self
+
+    def fault_in_model(self, model: str) -> str:
+        provider, _, name = model.partition("/")
+        if not (provider and name):
+            return "expected PROVIDER/MODEL"
+        if provider in (known := dict.fromkeys([*self.providers, *PRESETS])):
+            return ""
+        return (
+            f'there is no provider "{provider}". '
+            f"Add [providers.{provider}], or use one of {', '.join(known)}"
+        )
 
 
 class Settings(File):
@@ -154,3 +164,8 @@ class Settings(File):
                 f"or use one of {', '.join(self.agents)}."
             )
         return self.agents[name]
+
+    def delegates(self, name: str) -> list[str]:
+        if (agent := self.agents.get(name)) is None:
+            return []
+        return [name] if agent.delegates is None else agent.delegates

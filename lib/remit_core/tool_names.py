@@ -5,6 +5,10 @@ from remit_core.pb.model_pb2 import Tool
 BUILTIN = "builtin"
 SEPARATOR = "__"
 MAX_NAME = 64
+# The agent's own tools, of which dispatch knows too.
+DELEGATE_TOOL = "agent_delegate"
+PAGING_TOOL = "result_read"
+PLAN_TOOL = "plan_propose"
 
 
 def qualified(tool: Tool) -> str:

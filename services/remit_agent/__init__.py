@@ -3,10 +3,17 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from remit_agent.branches import Branches
+from remit_agent.conversations import Conversations
 from remit_agent.desk import Desk
+from remit_agent.host import Host
+from remit_agent.room import Room
+from remit_agent.tools import OwnTools
+from remit_agent.tools.delegation import Delegator
+from remit_agent.views import Views
 from remit_agent.worker import Worker
 from remit_core import contracts
-from remit_core.inbox import Inboxes
+from remit_core.grants import GrantChecker
 from remit_core.journal import Journal
 from remit_core.ports import Ports
 from remit_core.tasks import running
@@ -14,8 +21,15 @@ from remit_core.tasks import running
 
 @asynccontextmanager
 async def serve(ports: Ports) -> AsyncIterator[None]:
-    journal = Journal(ports)
-    inboxes = Inboxes(journal)
-    await ports.bus.offer(contracts.Agent, Desk(ports, journal, inboxes))
-    async with running(Worker(ports, journal, inboxes).work()):
+    bus, views, room = ports.bus, Views(Journal(ports)), Room()
+    desk, conversations = Desk(ports, views), Conversations(ports, views)
+    grants = GrantChecker(bus.client(contracts.Vault))
+    tools = OwnTools(ports.settings, grants, views, Delegator(ports, views, desk, room))
+    for address in ("agent", grants.instance):
+        await bus.offer(contracts.ToolProvider, tools, address)
+    await bus.offer(contracts.Agent, desk)
+    await bus.offer(contracts.Conversations, conversations)
+    await bus.offer(contracts.Branches, Branches(views, desk))
+    await bus.offer(contracts.Host, Host(ports, views, desk, conversations))
+    async with running(Worker(ports, views, desk, room).work()):
         yield

@@ -1,80 +1,98 @@
-"""A conversation as its events add up: the model's context, and where the latest turn stands."""
+"""A conversation as its events add up. What the model sees is by branch, and all else is not."""
 
 from dataclasses import dataclass, field
 
+from remit_agent.context import Context
+from remit_agent.tree import Tree
+from remit_agent.unread import FROM_INBOX, Unread
+from remit_core.clock import now_ms
 from remit_core.journal import Journal
 from remit_core.pb.events_pb2 import (
+    DELIVERY_QUIET,
+    DELIVERY_STEER,
+    STATUS_ABORTED,
+    STATUS_DONE,
+    STATUS_FAILED,
     STATUS_UNSPECIFIED,
+    Approval,
     ConversationStarted,
     Event,
+    Preferences,
     Status,
     UserMessage,
 )
-from remit_core.pb.model_pb2 import Message, ToolCall, ToolResult
+from remit_core.pb.model_pb2 import ToolCall
 from remit_core.pb.router_pb2 import Setup
+from remit_core.tool_names import BUILTIN, PLAN_TOOL, SEPARATOR
 
 RUNNING = STATUS_UNSPECIFIED
-FROM_INBOX = {
-    "conversation_started",
-    "message",
-    "approval_answered",
-    "retry_requested",
-    "abort_requested",
-}
+ACCEPTED_PLAN = f"{BUILTIN}{SEPARATOR}{PLAN_TOOL}"
 
 
 @dataclass
 class Step:
-    """The latest reply's calls, until each has its result."""
+    """The latest reply's calls, for as long as any has no result."""
 
-    calls: list[ToolCall] = field(default_factory=list)
-    results: dict[str, ToolResult] = field(default_factory=dict)
+    open_calls: dict[str, ToolCall] = field(default_factory=dict)
     started: set[str] = field(default_factory=set)
+    # The ids of approvals: by call, and those of sub-agents.
     asked: dict[str, str] = field(default_factory=dict)
+    relayed: set[str] = field(default_factory=set)
 
-    @property
-    def open_calls(self) -> list[ToolCall]:
-        return [call for call in self.calls if call.id not in self.results]
+    def ask(self, question: Approval) -> None:
+        if question.delegated_by:
+            self.relayed.add(question.id)
+        else:
+            self.asked[question.call_id] = question.id
 
 
 @dataclass
-class Sent:
-    """How much of the context a router has had, and its name for that much."""
-
-    setup: Setup
-    messages: int
-    prefix: bytes
+class Turn:
+    message: UserMessage
+    sequence: int
+    # A position in the log before its first event.
+    start: int
+    status: Status = RUNNING
+    # The sequence of its latest end.
+    end: int = 0
+    replies: int = 0
+    paused: bool = False
+    # How often it has been taken over since it last got any further.
+    stalls: int = 0
 
 
 class Conversation:
     def __init__(self, journal: Journal, name: str) -> None:
         self.name = name
         self.stream = journal.conversation(name)
+        self.tree = Tree()
+        self.unread = Unread()
         self.start = ConversationStarted()
-        self.messages: list[Message] = []
-        self.inbox_seen = 0
-        # By turn. Positions are known only of the turns that were read from the log.
-        self.statuses: dict[str, Status] = {}
-        self.positions: dict[str, int] = {}
-        self.ends: dict[str, int] = {}
-        self.turn = UserMessage()
-        self.replies_in_turn = 0
+        self.began = now_ms()
+        # By the id of each message that started or joined one.
+        self.turns: dict[str, Turn] = {}
+        self.turn = Turn(UserMessage(), 0, 0, STATUS_DONE)
         self.step = Step()
-        self.sent: Sent | None = None
+        self.preferences = Preferences()
+        self.setup, self.setup_bytes = Setup(), 0
+        self.learned_budgets: dict[str, int] = {}
+        # The starts of the plans that were accepted since plan mode was last asked for.
+        self.accepted_plans: set[int] = set()
         # Applied already, and to be part of the next commit.
         self.unwritten: list[Event] = []
+        self._context: Context | None = None
 
     @property
-    def status(self) -> Status | None:
-        return self.statuses.get(self.turn.id)
+    def context(self) -> Context:
+        if self._context is None:
+            self._context = Context.at(self.tree, self.tree.tip, self.setup.model)
+        return self._context
 
     async def catch_up(self) -> None:
         for entry in await self.stream.catch_up():
-            self.apply(entry.event)
-            if entry.event.HasField("message"):
-                self.positions[self.turn.id] = entry.position
-            elif entry.event.HasField("turn_ended"):
-                self.ends[self.turn.id] = entry.envelope.sequence
+            if not self.tree.tip:
+                self.began = entry.envelope.time
+            self.apply(entry.event, entry.position)
 
     def about_to_record(self, kind: str) -> bool:
         return any(event.WhichOneof("kind") == kind for event in self.unwritten)
@@ -88,37 +106,66 @@ class Conversation:
             await self.stream.append(*self.unwritten)
             self.unwritten = []
 
-    def apply(self, event: Event) -> None:
-        kind = event.WhichOneof("kind")
-        self.inbox_seen += kind in FROM_INBOX
+    def apply(self, event: Event, position: int = 0) -> None:
+        kind, turn = event.WhichOneof("kind") or "", self.turn
+        self.tree.add(event, kind)
+        sequence = self.tree.tip
+        if kind in FROM_INBOX:
+            self.unread.take(event)
         match kind:
-            case "conversation_started":
-                self.start = event.conversation_started
-                self.messages += self.start.history
-            case "message":
-                self.turn, self.replies_in_turn = event.message, 0
-                self.statuses[self.turn.id] = RUNNING
-                self.messages.append(Message(user=self.turn.text))
-            case "turn_resumed":
-                self.statuses[self.turn.id] = RUNNING
             case "reply":
-                self.replies_in_turn += 1
-                self.messages.append(Message(reply=event.reply))
-                self.step = Step(list(event.reply.calls))
-            case "approval_requested":
-                self.step.asked[event.approval_requested.call_id] = event.approval_requested.id
+                turn.replies += 1
+                turn.stalls = 0
+                self.step = Step({call.id: call for call in event.reply.calls})
             case "call_started":
                 self.step.started.add(event.call_started.call_id)
+                if event.call_started.tool == ACCEPTED_PLAN:
+                    self.accepted_plans.add(sequence)
             case "call_finished":
-                self._finish(event.call_finished.result)
+                del self.step.open_calls[event.call_finished.result.call_id]
+                turn.stalls = 0
+            case "approval_requested":
+                self.step.ask(event.approval_requested)
+            case "message":
+                self._hear(event.message, position or self.stream.head.position + 1)
+            case "turn_resumed":
+                turn.stalls += turn.status == RUNNING and not turn.paused
+                turn.status, turn.paused = RUNNING, False
+            case "turn_paused":
+                turn.paused = True
             case "turn_ended":
-                self.statuses[self.turn.id] = event.turn_ended.status
+                turn.status, turn.end, turn.paused = event.turn_ended.status, sequence, False
                 if event.turn_ended.error:
-                    self.replies_in_turn = 0  # A retry has its full number of steps.
+                    turn.replies = turn.stalls = 0  # A retry starts afresh.
+            case "conversation_started":
+                self.start = event.conversation_started
+            case "preferences_changed":
+                self._prefer(event.preferences_changed)
+            case "prepared":
+                if event.prepared.model != self.setup.model:
+                    self._context = None
+                self.setup, self.setup_bytes = event.prepared, event.prepared.ByteSize()
+            case "folded" if event.folded.budget:
+                self.learned_budgets[self.setup.model] = event.folded.budget
+            case "suppressed" | "branch_moved":
+                self._context = None
+                if turn.status == STATUS_FAILED and turn.sequence not in self.tree.said(sequence):
+                    turn.status = STATUS_ABORTED  # Nothing is left of it to try again.
+        if self._context:
+            self._context.add(sequence, event, kind)
 
-    def _finish(self, result: ToolResult) -> None:
-        step = self.step
-        step.results[result.call_id] = result
-        if len(step.results) == len(step.calls):
-            self.messages += (Message(result=step.results[call.id]) for call in step.calls)
-            self.step = Step()
+    def _hear(self, message: UserMessage, position: int) -> None:
+        if message.delivery not in (DELIVERY_STEER, DELIVERY_QUIET):
+            self.turn = Turn(message, self.tree.tip, position - 1)
+        if message.delivery != DELIVERY_QUIET:
+            self.turns[message.id] = self.turn
+        if message.preferences.ListFields():
+            self._prefer(message.preferences)
+
+    def _prefer(self, change: Preferences) -> None:
+        merged = Preferences()
+        merged.MergeFrom(self.preferences)
+        merged.MergeFrom(change)
+        self.preferences = merged
+        if change.planning:
+            self.accepted_plans = set()

@@ -2,31 +2,41 @@
 
 import asyncio
 import logging
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 
 from cachetools import LRUCache
 
 from remit_agent import intake
 from remit_agent.conversation import RUNNING, Conversation
+from remit_agent.desk import Desk
 from remit_agent.model import Model
-from remit_agent.turn import run_turn
+from remit_agent.quiescence import Quiescence
+from remit_agent.room import Room
+from remit_agent.turn import TurnRun
+from remit_agent.views import Views
 from remit_core import contracts, presence, tracing
-from remit_core.errors import Conflict, RemitError, Unavailable, Unreached, explain
-from remit_core.inbox import Inbox, Inboxes
-from remit_core.journal import Journal
+from remit_core.errors import Conflict, NotFound, RemitError, Unavailable, Unreached, explain
+from remit_core.inbox import Inbox
 from remit_core.pb.agent_pb2 import Live
 from remit_core.pb.bus_pb2 import Failure
-from remit_core.pb.model_pb2 import Notice
-from remit_core.pb.policy_pb2 import WithdrawRequest
+from remit_core.pb.events_pb2 import Event
+from remit_core.pb.model_pb2 import FINISH_STOPPED, Notice, Reply
 from remit_core.ports import Lease, Ports
 from remit_core.tasks import running
 
 log = logging.getLogger(__name__)
 
-MAX_TURNS = 256
 FIRST_DELAY_SECONDS = 0.25
 LONGEST_DELAY_SECONDS = 4
+PAUSED_SECONDS = 0.5
+MAX_STALLS = 8
 NEEDED = ("vault", "policy", "executor", "dispatch", "parser", "router")
+
+PAUSED = "Remit is quiesced. The turn will go on after `remit host resume`."
+STALLED = (
+    f"The turn was interrupted {MAX_STALLS} times at the same point, so it may be what stops "
+    "Remit. See the server's log."
+)
 
 
 class _AbortRequested(Exception):
@@ -34,22 +44,22 @@ class _AbortRequested(Exception):
 
 
 class Worker:
-    def __init__(self, ports: Ports, journal: Journal, inboxes: Inboxes) -> None:
+    def __init__(self, ports: Ports, views: Views, desk: Desk, room: Room) -> None:
         self._ports = ports
-        self._journal = journal
-        self._inboxes = inboxes
+        self._views = views
+        self._desk = desk
+        self._room = room
+        self._host = Quiescence(ports)
         self._router = ports.bus.client(contracts.Router)
         self._dispatch = ports.bus.client(contracts.Dispatch)
-        self._policy = ports.bus.client(contracts.Policy)
-        self._idle: LRUCache[str, Conversation] = LRUCache(64)
         self._delays: LRUCache[str, float] = LRUCache(4096)
 
     async def work(self) -> None:
-        room = asyncio.Semaphore(MAX_TURNS)
-        async with asyncio.TaskGroup() as turns:
-            while await room.acquire():
+        async with self._host.listening(), asyncio.TaskGroup() as turns:
+            while True:
+                await self._room.enter()
                 turn = turns.create_task(self._attend(await self._take()))
-                turn.add_done_callback(lambda _: room.release())
+                turn.add_done_callback(lambda _: self._room.leave())
 
     async def _take(self) -> Lease:
         while True:
@@ -60,14 +70,16 @@ class Worker:
                 await asyncio.sleep(1)
 
     async def _attend(self, lease: Lease) -> None:
-        """After any upset the view is dropped, and the next attempt starts from the log."""
         name = lease.key
-        conversation = self._idle.pop(name, None) or Conversation(self._journal, name)
         try:
-            await self._advance(conversation, self._inboxes[name])
-            self._idle[name] = conversation
+            async with self._views.borrow(name) as conversation:
+                await self._advance(conversation, self._views.inbox(name))
             self._delays.pop(name, None)
-            await lease.finish()
+            if conversation.turn.paused:
+                await self._say(name, Live(notice=Notice(text=PAUSED)))
+                await lease.release(PAUSED_SECONDS)
+            else:
+                await lease.finish()
         except Conflict:
             await lease.abandon()
         except _AbortRequested:
@@ -82,18 +94,23 @@ class Worker:
             await lease.release(delay)
 
     async def _advance(self, conversation: Conversation, inbox: Inbox) -> None:
-        await conversation.catch_up()
-        await inbox.refresh()
-        if conversation.status == RUNNING:
+        await asyncio.gather(inbox.refresh(), self._host.read())
+        if conversation.turn.status == RUNNING and not self._host.quiesced:
             intake.resume(conversation)
         while True:
-            if pointless := intake.take_up(conversation, inbox.events):
-                with suppress(Unavailable):  # A question left on the list can do no harm.
-                    await self._policy.withdraw(WithdrawRequest(approval_ids=pointless))
-            if conversation.status == RUNNING and conversation.about_to_record("turn_resumed"):
+            cut_short = intake.take_up(conversation, inbox.events)
+            if conversation.turn.stalls >= MAX_STALLS:
+                cut_short += intake.stop(conversation, STALLED, failed=True)
+                cut_short += intake.take_up(conversation, inbox.events)
+            await self._desk.clear_up(conversation.name, cut_short)
+            goes_on = conversation.turn.status == RUNNING
+            if goes_on and (self._host.quiesced or conversation.turn.paused):
+                intake.pause(conversation)
+                goes_on = False
+            if goes_on and conversation.about_to_record("turn_resumed"):
                 await self._check_services()
             await self._commit(conversation)
-            if conversation.status != RUNNING:
+            if not goes_on:
                 return
             await self._run_unless_aborted(conversation, inbox)
             await self._commit(conversation)
@@ -107,15 +124,26 @@ class Worker:
         ended = conversation.about_to_record("turn_ended")
         await conversation.commit()
         if ended:
-            await self._ports.feed.publish(conversation.name, Live(ended=True).SerializeToString())
+            await self._say(conversation.name, Live(ended=True))
 
     async def _run_unless_aborted(self, conversation: Conversation, inbox: Inbox) -> None:
-        model = Model(conversation, self._ports, self._router, self._dispatch)
-        with tracing.continued(conversation.turn.traceparent), tracing.span("turn"):
-            turn = run_turn(conversation, model, self._dispatch)
-            async with running(turn, _raise_on_abort(conversation, inbox)) as both:
+        try:
+            agent = self._ports.settings.agent(conversation.start.agent)
+        except NotFound as error:
+            cut_short = intake.stop(conversation, str(error), failed=True)
+            return await self._desk.clear_up(conversation.name, cut_short)
+        model = Model(conversation, self._ports.feed, self._router)
+        with tracing.continued(conversation.turn.message.traceparent), tracing.span("turn"):
+            turn = TurnRun(conversation, inbox, agent, model, self._dispatch).run(self._host)
+            async with running(turn, _until_aborted(conversation, inbox)) as both:
                 await asyncio.wait(both, return_when="FIRST_COMPLETED")
-                next(task for task in both if task.done()).result()
+                first = next(task for task in both if task.done())
+        first.result()
+        if both[0].cancelled():
+            if text := "".join(model.written):
+                conversation.note(Event(reply=Reply(text=text, finish=FINISH_STOPPED)))
+                await conversation.commit()
+            raise _AbortRequested  # Dispatch may have had the head, so the log is read again.
 
     async def _report(self, name: str, error: RemitError) -> None:
         log.warning("turn put off: %s", error, extra={"conversation": name})
@@ -123,13 +151,15 @@ class Worker:
             live = Live(notice=Notice(text=f"{error} The turn will go on when it can."))
         else:
             live = Live(failure=Failure(code=error.code, message=str(error)))
+        await self._say(name, live)
+
+    async def _say(self, name: str, live: Live) -> None:
         await self._ports.feed.publish(name, live.SerializeToString())
 
 
-async def _raise_on_abort(conversation: Conversation, inbox: Inbox) -> None:
-    if not intake.abort_pending(conversation, inbox.events):
-        async with aclosing(inbox.follow()) as entries:
-            async for entry in entries:
-                if entry.event.HasField("abort_requested"):
-                    break
-    raise _AbortRequested
+async def _until_aborted(conversation: Conversation, inbox: Inbox) -> None:
+    """Meanwhile keeps the inbox fresh, for the turn to look at between steps."""
+    async with aclosing(inbox.follow()) as entries:
+        while not intake.abort_pending(conversation, inbox.events):
+            await anext(entries)
+            await inbox.refresh()

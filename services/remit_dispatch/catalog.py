@@ -2,7 +2,9 @@
 
 import difflib
 from collections import Counter
+from collections.abc import Callable
 from hashlib import sha256
+from typing import NamedTuple
 
 from remit_core import contracts
 from remit_core.errors import NotFound
@@ -12,22 +14,50 @@ from remit_core.pb.tools_pb2 import DescribeResponse
 from remit_core.tool_names import BUILTIN, MAX_NAME, SEPARATOR, qualified
 
 
+class Source(NamedTuple):
+    described: DescribeResponse
+    provider: contracts.ToolProvider
+
+
 class Catalog:
-    def __init__(self, described: DescribeResponse, provider: contracts.ToolProvider) -> None:
-        self.described = described
-        self.provider = provider
-        uses = Counter(tool.name for tool in described.tools)
-        self.tools = {_known_as(tool, uses): tool for tool in described.tools}
+    def __init__(self, sources: list[Source]) -> None:
+        """The first source is the workspace's executor."""
+        self.sources = sources
+        self.broad_workspace = sources[0].described.broad_workspace
+        self.problems = [problem for source in sources for problem in source.described.problems]
+        self._sources: dict[str, Source] = {}
+        tools: list[Tool] = []
+        for source in sources:
+            origins = {tool.origin for tool in source.described.tools}
+            # It would come by the rules that were written for the other.
+            if taken := (origins - {BUILTIN}) & {tool.origin for tool in tools}:
+                self.problems.append(
+                    f"The module {min(taken)} has an MCP server's name. Rename it."
+                )
+                continue
+            tools += source.described.tools
+            self._sources |= dict.fromkeys(map(qualified, source.described.tools), source)
+        uses = Counter(tool.name for tool in tools)
+        self.tools = {_known_as(tool, uses): tool for tool in tools}
         self._aliases = {_sendable(qualified(tool)): name for name, tool in self.tools.items()}
 
-    def resolve(self, name: str) -> str:
-        """The name that the tool is listed under."""
+    def source_of(self, tool: Tool) -> Source:
+        if (source := self._sources.get(qualified(tool))) is None:
+            raise NotFound(f"{tool.origin} no longer offers {tool.name}.")
+        return source
+
+    def knows(self, name: str) -> bool:
+        return name in self.tools or name in self._aliases
+
+    def resolve(self, name: str, usable: Callable[[Case], bool] = lambda _: True) -> str:
+        """The name that the tool is listed under. Only a usable tool is ever suggested."""
         if name in self.tools:
             return name
         if name in self._aliases:
             return self._aliases[name]
-        namesakes = [known for known, tool in self.tools.items() if tool.name == name]
-        close = namesakes or difflib.get_close_matches(name, self.tools)
+        names = [known for known in self.tools if usable(self.case(known))]
+        namesakes = [known for known in names if self.tools[known].name == name]
+        close = namesakes or difflib.get_close_matches(name, names)
         hint = f"Did you mean {' or '.join(close)}?" if close else "Use one that you were given."
         raise NotFound(f"There is no tool {name}. {hint}")
 
@@ -40,7 +70,7 @@ class Catalog:
             effect=tool.effect,
             path_arguments=tool.path_arguments,
         )
-        sole = name == tool.name and not self.described.problems
+        sole = name == tool.name and not self.problems
         return Case(
             call_id=call_id, tool=outline, arguments=arguments, known_as=name, sole_bearer=sole
         )

@@ -1,37 +1,45 @@
 import asyncio
 from contextlib import suppress
 
-from remit_core import contracts, results, tracing
-from remit_core.errors import Denied, RemitError, Unavailable, Unreached
+from remit_core import contracts
+from remit_core.errors import RemitError
 from remit_core.journal import Journal, Stream
 from remit_core.pb import dispatch_pb2 as pb
 from remit_core.pb.events_pb2 import CallFinished, CallStarted, Event
-from remit_core.pb.model_pb2 import ToolResult
 from remit_core.pb.policy_pb2 import VERDICT_DENY, AskRequest, JudgeRequest, WithdrawRequest
-from remit_core.pb.tools_pb2 import InvokeRequest
 from remit_core.ports import Ports
 from remit_core.tasks import running
 from remit_core.tool_names import qualified
+from remit_dispatch.authority import Authority
 from remit_dispatch.gate import Decisions, Gate, Passed
-from remit_dispatch.placement import Placement
+from remit_dispatch.invocation import Invoker
+from remit_dispatch.sources import Sources
 
 
 class Dispatch:
     def __init__(self, ports: Ports) -> None:
+        self._settings = ports.settings
         self._journal = Journal(ports)
-        self._placement = Placement(ports)
-        self._gate = Gate(ports.bus, self._placement)
+        self._sources = Sources(ports)
+        self._gate = Gate(ports, self._sources)
+        self._invoker = Invoker(self._sources, self._gate, self._journal)
         self._policy = ports.bus.client(contracts.Policy)
 
     async def list_tools(self, request: pb.ListToolsRequest) -> pb.ListToolsResponse:
-        catalog = await self._placement.fresh_catalog(request.workspace)
-        cases = map(catalog.case, catalog.tools)
+        caller = request.caller
+        catalog, briefing = await self._sources.briefed(
+            request.workspace, caller if caller.conversation else None
+        )
+        authority, cases = Authority(self._settings, caller), [*map(catalog.case, catalog.tools)]
         judged = await self._policy.judge(JudgeRequest(cases=cases, every_tool=True))
-        listed = pb.ListToolsResponse(problems=[*catalog.described.problems, *judged.problems])
-        for (name, tool), ruling in zip(catalog.tools.items(), judged.rulings, strict=True):
-            if ruling.verdict != VERDICT_DENY:
-                listed.tools.append(tool)
-                listed.tools[-1].name = name
+        listed = pb.ListToolsResponse(
+            problems=[*catalog.problems, *judged.problems, *authority.misspelt(cases)],
+            briefing=briefing,
+        )
+        for case, ruling in zip(cases, judged.rulings, strict=True):
+            if ruling.verdict != VERDICT_DENY and authority.has(case):
+                listed.tools.append(catalog.tools[case.known_as])
+                listed.tools[-1].name = case.known_as
         return listed
 
     async def run_calls(self, step: pb.RunCallsRequest) -> pb.RunCallsResponse:
@@ -48,26 +56,32 @@ class Dispatch:
         # Nothing has had an effect up to here, and every start is now on disk.
         if decisions.questions or step.asked:
             async with running(self._update_questions(decisions, step)) as [updating]:
-                events += await self._run_all(decisions.passed, stream)
+                events += await self._run_all(decisions.passed, stream, step)
                 await updating
         else:
-            events += await self._run_all(decisions.passed, stream)
+            events += await self._run_all(decisions.passed, stream, step)
         return pb.RunCallsResponse(head=stream.head, events=events)
 
-    async def _run_all(self, passed: list[Passed], stream: Stream) -> list[Event]:
+    async def _run_all(
+        self, passed: list[Passed], stream: Stream, step: pb.RunCallsRequest
+    ) -> list[Event]:
         """Records each result as it comes."""
-        if len(passed) == 1:  # The usual step, which is quicker without tasks.
-            finished = [Event(call_finished=await self._run(passed[0]))]
-            await stream.append(*finished)
-            return finished
-        events = []
-        async with running(*map(self._run, passed)) as runs:
+        events: list[Event] = []
+
+        async def record(news: list[Event]) -> None:
+            if news:
+                await stream.append(*news)
+                events.extend(news)
+
+        calls = [self._invoker.run(one, step.longest_result) for one in passed]
+        if len(calls) == 1:  # The usual step, which is quicker without tasks.
+            await record(await calls[0])
+            return events
+        async with running(*calls) as runs:
             unfinished = set(runs)
             while unfinished:
                 done, unfinished = await asyncio.wait(unfinished, return_when="FIRST_COMPLETED")
-                finished = [Event(call_finished=run.result()) for run in done]
-                await stream.append(*finished)
-                events += finished
+                await record([event for run in done for event in run.result()])
         return events
 
     async def _update_questions(self, decisions: Decisions, step: pb.RunCallsRequest) -> None:
@@ -75,34 +89,6 @@ class Dispatch:
             await self._policy.ask(AskRequest(approvals=decisions.questions))
         if settled := set(step.asked.values()) - {question.id for question in decisions.questions}:
             await self._policy.withdraw(WithdrawRequest(approval_ids=settled))
-
-    async def _run(self, passed: Passed) -> CallFinished:
-        with tracing.span("tool", tool=qualified(passed.tool)):
-            try:
-                result = await self._invoke(passed)
-            except (Denied, Unreached) as error:
-                result = results.refused(passed.call.id, str(error))
-            except RemitError:
-                result = results.unknown(passed.call.id)
-        return CallFinished(result=result, instance=passed.catalog.described.instance)
-
-    async def _invoke(self, passed: Passed) -> ToolResult:
-        """Turns to another executor when the first has gone, if that cannot repeat an effect."""
-        if passed.grant:
-            with suppress(Unavailable if passed.tool.retry_safe else Unreached):
-                return await _invoke_once(passed)
-        try:
-            passed.catalog = await self._placement.fresh_catalog(passed.call.workspace)
-            await self._gate.grant([passed])
-        except RemitError as error:
-            raise Denied(f"The call could not be granted, so it was refused. {error}") from None
-        return await _invoke_once(passed)
-
-
-async def _invoke_once(passed: Passed) -> ToolResult:
-    request = InvokeRequest(call=passed.call, grant=passed.grant)
-    response = await passed.catalog.provider.invoke(request)
-    return ToolResult(call_id=passed.call.id, outcome=response.outcome, text=response.text)
 
 
 def _events_of(decisions: Decisions, step: pb.RunCallsRequest) -> list[Event]:

@@ -1,4 +1,4 @@
-"""The gate: resolve, validate, policy, grant. It decides, and neither runs nor records."""
+"""The gate: resolve, authorise, validate, policy, grant. It neither runs nor records."""
 
 from dataclasses import dataclass, field
 
@@ -12,11 +12,12 @@ from remit_core.pb.model_pb2 import (
     ToolResult,
 )
 from remit_core.pb.policy_pb2 import VERDICT_ALLOW, VERDICT_ASK, Case, JudgeRequest, Ruling
-from remit_core.pb.tools_pb2 import Call, Claim, Grant, PreviewRequest
+from remit_core.pb.tools_pb2 import Call, Caller, Claim, Grant, PreviewRequest
 from remit_core.pb.vault_pb2 import MintGrantsRequest
-from remit_core.ports import Bus
-from remit_dispatch.catalog import Catalog
-from remit_dispatch.placement import Placement
+from remit_core.ports import Ports
+from remit_dispatch.authority import Authority
+from remit_dispatch.catalog import Catalog, Source
+from remit_dispatch.sources import Sources
 from remit_dispatch.validation import validate
 
 READING_TOOL = "fs_read"
@@ -27,7 +28,7 @@ class Passed:
     call: Call
     tool: Tool
     allowed_by: str
-    catalog: Catalog
+    source: Source
     grant: Grant | None = None
 
 
@@ -41,15 +42,18 @@ class Decisions:
 
 
 class Gate:
-    def __init__(self, bus: Bus, placement: Placement) -> None:
-        self._placement = placement
-        self._policy = bus.client(contracts.Policy)
-        self._vault = bus.client(contracts.Vault)
+    def __init__(self, ports: Ports, sources: Sources) -> None:
+        self._settings = ports.settings
+        self._sources = sources
+        self._policy = ports.bus.client(contracts.Policy)
+        self._vault = ports.bus.client(contracts.Vault)
 
     async def decide(self, step: RunCallsRequest) -> Decisions:
         """Raises `Unavailable` when it is better to wait than to refuse."""
         try:
-            catalog = await self._placement.catalog(step.workspace)
+            catalog = await self._sources.catalog(step.workspace)
+            if not all(catalog.knows(call.name) for call in step.calls):  # It may be new.
+                catalog = await self._sources.fresh_catalog(step.workspace)
         except Invalid as error:
             return _stop_all(step, str(error))
         try:
@@ -63,7 +67,7 @@ class Gate:
         if not passed:
             return
         claims = [
-            Claim(call_hash=grants.hash_of(one.call), instance=one.catalog.described.instance)
+            Claim(call_hash=grants.hash_of(one.call), instance=one.source.described.instance)
             for one in passed
         ]
         minted = await self._vault.mint_grants(MintGrantsRequest(claims=claims))
@@ -72,21 +76,24 @@ class Gate:
 
     async def _decide(self, step: RunCallsRequest, catalog: Catalog) -> Decisions:
         decisions, cases = Decisions(), []
+        authority = Authority(self._settings, step.caller)
         for asked_for in step.calls:
             try:
-                cases.append(_admit(asked_for, catalog, again=asked_for.id in step.started))
+                again = asked_for.id in step.started
+                cases.append(_admit(asked_for, catalog, authority, again=again))
             except (Invalid, NotFound) as error:
                 decisions.stopped.append(results.stopped(asked_for.id, str(error), step.started))
 
-        broad = catalog.described.broad_workspace
         request = JudgeRequest(
-            conversation=step.caller.conversation, broad_workspace=broad, cases=cases
+            conversation=_asked_in(step.caller),
+            broad_workspace=catalog.broad_workspace,
+            cases=cases,
         )
         for case, ruling in zip(cases, (await self._policy.judge(request)).rulings, strict=True):
             call = _call(step, case)
             if ruling.verdict == VERDICT_ALLOW:
                 tool = catalog.tools[case.known_as]
-                decisions.passed.append(Passed(call, tool, ruling.reason, catalog))
+                decisions.passed.append(Passed(call, tool, ruling.reason, catalog.source_of(tool)))
             elif ruling.verdict == VERDICT_ASK:
                 try:
                     decisions.questions.append(await self._question(call, case, ruling))
@@ -98,9 +105,11 @@ class Gate:
 
     async def _question(self, call: Call, case: Case, ruling: Ruling) -> Approval:
         """Raises `Invalid` when the call is bound to fail."""
-        catalog = await self._placement.fresh_catalog(call.workspace)
+        catalog = await self._sources.fresh_catalog(call.workspace)
         try:
-            preview = (await catalog.provider.preview(PreviewRequest(call=call))).text
+            preview = (
+                await catalog.source_of(case.tool).provider.preview(PreviewRequest(call=call))
+            ).text
         except Invalid:
             # The reason can tell what a file holds, so it is only for a model that may read.
             reading = await self._policy.judge(JudgeRequest(cases=[catalog.case(READING_TOOL)]))
@@ -109,7 +118,7 @@ class Gate:
             preview = ""
         return Approval(
             id=ruling.approval_id,
-            conversation=call.caller.conversation,
+            conversation=_asked_in(call.caller),
             call_id=call.id,
             tool=case.known_as,
             arguments=call.arguments,
@@ -119,15 +128,22 @@ class Gate:
         )
 
 
-def _admit(call: ToolCall, catalog: Catalog, *, again: bool) -> Case:
+def _asked_in(caller: Caller) -> str:
+    """A sub-agent's questions, and their answers, belong to the conversation that it serves."""
+    return caller.delegation.conversation or caller.conversation
+
+
+def _admit(call: ToolCall, catalog: Catalog, authority: Authority, *, again: bool) -> Case:
     if call.error:
         raise Invalid(call.error)
-    name = catalog.resolve(call.name)
-    tool = catalog.tools[name]
+    name = catalog.resolve(call.name, authority.has)
+    tool, case = catalog.tools[name], catalog.case(name, call.id, call.arguments)
+    if refusal := authority.refusal(case):
+        raise Invalid(refusal)
     if again and not tool.retry_safe:
         raise Invalid  # `results.stopped` has the words for this.
     validate(call.arguments, tool.input_schema)
-    return catalog.case(name, call.id, call.arguments)
+    return case
 
 
 def _call(step: RunCallsRequest, case: Case) -> Call:

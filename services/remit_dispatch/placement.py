@@ -3,39 +3,23 @@
 from contextlib import suppress
 from hashlib import sha256
 
-from cachetools import TTLCache
-
 from remit_core import contracts
 from remit_core.errors import Conflict, Unreached
 from remit_core.pb.tools_pb2 import DescribeRequest, DescribeResponse
 from remit_core.ports import Ports
-from remit_dispatch.catalog import Catalog
 
 TABLE = "placements"
 ANY_EXECUTOR = "executor"
-CATALOG_SECONDS = 30
 
 
 class Placement:
     def __init__(self, ports: Ports) -> None:
         self._bus = ports.bus
         self._store = ports.store
-        self._catalogs: TTLCache[str, Catalog] = TTLCache(256, CATALOG_SECONDS)
 
-    async def catalog(self, workspace: str) -> Catalog:
-        return self._catalogs.get(workspace) or await self.fresh_catalog(workspace)
-
-    async def fresh_catalog(self, workspace: str) -> Catalog:
+    async def describe(self, request: DescribeRequest) -> DescribeResponse:
         """Asks the workspace's executor, or its successor if that one has gone."""
-        described = await self._describe(workspace)
-        catalog = self._catalogs.get(workspace)
-        if catalog is None or catalog.described != described:
-            catalog = Catalog(described, self._provider(described.instance))
-        self._catalogs[workspace] = catalog
-        return catalog
-
-    async def _describe(self, workspace: str) -> DescribeResponse:
-        key, request = sha256(workspace.encode()).hexdigest(), DescribeRequest(workspace=workspace)
+        key = sha256(request.workspace.encode()).hexdigest()
         while True:
             if lease := await self._store.get(TABLE, key):
                 with suppress(Unreached):

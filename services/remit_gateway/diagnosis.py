@@ -9,6 +9,7 @@ from remit_core.pb.dispatch_pb2 import ListToolsRequest
 from remit_core.pb.gateway_pb2 import Finding
 from remit_core.pb.model_pb2 import EFFECT_UNCONFINED
 from remit_core.pb.router_pb2 import CheckModelRequest
+from remit_core.pb.tools_pb2 import Caller
 from remit_core.ports import Bus, Cache, Ports
 
 NO_SANDBOX = "There is none, so every shell command asks first. On Linux, install bubblewrap."
@@ -40,7 +41,7 @@ async def _model(bus: Bus, agent: str, model: str) -> Finding:
 
 
 async def _tools(bus: Bus, workspace: str) -> list[Finding]:
-    request = ListToolsRequest(workspace=workspace)
+    request = ListToolsRequest(workspace=workspace, caller=Caller(agent="default"))
     try:
         listed = await bus.client(contracts.Dispatch).list_tools(request)
     except RemitError as error:

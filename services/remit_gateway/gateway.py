@@ -8,7 +8,7 @@ from remit_core.ids import new_id
 from remit_core.journal import Journal
 from remit_core.pb import agent_pb2
 from remit_core.pb import gateway_pb2 as pb
-from remit_core.pb.events_pb2 import UserMessage
+from remit_core.pb.events_pb2 import Sender, UserMessage
 from remit_core.ports import Ports
 from remit_gateway.diagnosis import diagnose
 from remit_gateway.watch import Watch
@@ -25,7 +25,14 @@ class Gateway:
             id=request.message_id or new_id(),
             text=request.text,
             traceparent=tracing.traceparent(),
+            images=request.images,
+            delivery=request.delivery,
+            sender=Sender(name=request.sender, source="api") if request.sender else None,
+            pinned=request.pinned,
+            preferences=request.preferences if request.preferences.ListFields() else None,
         )
+        if request.start.HasField("delegation"):
+            raise Invalid("Only an agent can start a sub-agent.")
         conversation = request.conversation or new_id()
         send = agent_pb2.SendRequest(
             conversation=conversation,

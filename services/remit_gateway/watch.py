@@ -7,13 +7,13 @@ from contextlib import AbstractAsyncContextManager, aclosing, suppress
 from remit_core.errors import Unavailable, from_code
 from remit_core.ids import check_id
 from remit_core.journal import CONVERSATION, Journal
+from remit_core.outcome import Outcome
 from remit_core.pb.agent_pb2 import Live, Ticket
 from remit_core.pb.events_pb2 import Entry
 from remit_core.pb.gateway_pb2 import Accepted, Update
 from remit_core.ports import Feed
 from remit_core.tasks import running
 from remit_gateway.narration import Narration
-from remit_gateway.outcome import Outcome
 
 # The feed may lose the word that a turn has ended.
 LOOK_AGAIN_SECONDS = 1

@@ -16,6 +16,7 @@ def test_a_turn_reads_a_file_and_is_recorded(remit, model):
     assert [row["kind"] for row in remit.json("log", result["conversation"])] == [
         "conversation_started",
         "message",
+        "prepared",
         "reply",
         "call_started",
         "call_finished",

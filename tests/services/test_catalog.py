@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from remit_core.errors import Invalid, NotFound
 from remit_core.pb.tools_pb2 import DescribeResponse
-from remit_dispatch.catalog import Catalog
+from remit_dispatch.catalog import Catalog, Source
 from remit_dispatch.validation import validate
 
 
 def catalog_of(*pairs):
     tools = [{"origin": origin, "name": name} for origin, name in pairs]
-    return Catalog(DescribeResponse(tools=tools), provider=None)
+    return Catalog([Source(DescribeResponse(tools=tools), None)])
 
 
 def test_a_bare_name_is_used_unless_it_collides_and_built_ins_keep_theirs():
@@ -27,11 +27,11 @@ def test_a_bare_name_is_used_unless_it_collides_and_built_ins_keep_theirs():
 
 def test_a_bare_name_proves_nothing_while_a_server_is_missing():
     described = DescribeResponse(tools=[{"origin": "other", "name": "add"}])
-    assert Catalog(described, provider=None).case("add").sole_bearer
+    assert Catalog([Source(described, None)]).case("add").sole_bearer
 
     described.problems.append("notes did not start")
 
-    assert not Catalog(described, provider=None).case("add").sole_bearer
+    assert not Catalog([Source(described, None)]).case("add").sole_bearer
 
 
 origins = st.sampled_from(["builtin", "a", "a_b", "z" * 70])

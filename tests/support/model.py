@@ -58,6 +58,20 @@ class ScriptedModel(ThreadingHTTPServer):
         self.scripts[script.task] = script
         return script
 
+    def script_for(self, messages):
+        """That of the latest task, and the number of replies that it has had."""
+        if "<transcript>" in str(messages[-1]["content"]):
+            return Script([says("A summary.")]), 0
+        steps = 0
+        for message in reversed(messages):
+            content = message["content"] or ""
+            steps += message["role"] == "assistant" and content != "(no reply)"
+            text = content if isinstance(content, str) else content[0].get("text", "")
+            for line in reversed(text.splitlines()) if message["role"] == "user" else ():
+                if script := self.scripts.get(line.removeprefix("> ")):
+                    return script, steps
+        raise LookupError("no task in the request")
+
     def handle_error(self, request, client_address):
         pass  # Tests kill the client in mid-reply.
 
@@ -89,12 +103,9 @@ class _Handler(BaseHTTPRequestHandler):
             return self._refuse(404, f"The model `{body['model']}` does not exist")
         if fault := history_fault(body["messages"]):
             return self._refuse(400, fault)
-        roles = [message["role"] for message in body["messages"]][::-1]
-        since_user = roles[: roles.index("user")]
-        task = body["messages"][-1 - len(since_user)]["content"].splitlines()[-1]
-        script = self.server.scripts[task]
+        script, steps = self.server.script_for(body["messages"])
         script.requests.append(body)
-        reply = script.replies[since_user.count("assistant")]
+        reply = script.replies[steps]
         if reply.status != 200:
             return self._refuse(reply.status, "scripted failure")
         self._stream(reply)

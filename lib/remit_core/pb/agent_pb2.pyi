@@ -9,18 +9,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SendRequest(_message.Message):
-    __slots__ = ("conversation", "start", "message", "default_workspace", "preferences")
+    __slots__ = ("conversation", "start", "message", "default_workspace")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     DEFAULT_WORKSPACE_FIELD_NUMBER: _ClassVar[int]
-    PREFERENCES_FIELD_NUMBER: _ClassVar[int]
     conversation: str
     start: _events_pb2.ConversationStarted
     message: _events_pb2.UserMessage
     default_workspace: str
-    preferences: _events_pb2.Preferences
-    def __init__(self, conversation: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., message: _Optional[_Union[_events_pb2.UserMessage, _Mapping]] = ..., default_workspace: _Optional[str] = ..., preferences: _Optional[_Union[_events_pb2.Preferences, _Mapping]] = ...) -> None: ...
+    def __init__(self, conversation: _Optional[str] = ..., start: _Optional[_Union[_events_pb2.ConversationStarted, _Mapping]] = ..., message: _Optional[_Union[_events_pb2.UserMessage, _Mapping]] = ..., default_workspace: _Optional[str] = ...) -> None: ...
 
 class SendResponse(_message.Message):
     __slots__ = ("ticket",)

@@ -130,7 +130,7 @@ class Delegation(_message.Message):
     def __init__(self, conversation: _Optional[str] = ..., agent: _Optional[str] = ..., tools: _Optional[_Iterable[str]] = ..., read_only: _Optional[bool] = ...) -> None: ...
 
 class UserMessage(_message.Message):
-    __slots__ = ("id", "text", "traceparent", "images", "delivery", "sender", "pinned")
+    __slots__ = ("id", "text", "traceparent", "images", "delivery", "sender", "pinned", "preferences")
     ID_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     TRACEPARENT_FIELD_NUMBER: _ClassVar[int]
@@ -138,6 +138,7 @@ class UserMessage(_message.Message):
     DELIVERY_FIELD_NUMBER: _ClassVar[int]
     SENDER_FIELD_NUMBER: _ClassVar[int]
     PINNED_FIELD_NUMBER: _ClassVar[int]
+    PREFERENCES_FIELD_NUMBER: _ClassVar[int]
     id: str
     text: str
     traceparent: str
@@ -145,7 +146,8 @@ class UserMessage(_message.Message):
     delivery: Delivery
     sender: Sender
     pinned: bool
-    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., traceparent: _Optional[str] = ..., images: _Optional[_Iterable[_Union[_model_pb2.Image, _Mapping]]] = ..., delivery: _Optional[_Union[Delivery, str]] = ..., sender: _Optional[_Union[Sender, _Mapping]] = ..., pinned: _Optional[bool] = ...) -> None: ...
+    preferences: Preferences
+    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., traceparent: _Optional[str] = ..., images: _Optional[_Iterable[_Union[_model_pb2.Image, _Mapping]]] = ..., delivery: _Optional[_Union[Delivery, str]] = ..., sender: _Optional[_Union[Sender, _Mapping]] = ..., pinned: _Optional[bool] = ..., preferences: _Optional[_Union[Preferences, _Mapping]] = ...) -> None: ...
 
 class Sender(_message.Message):
     __slots__ = ("name", "source")
@@ -274,14 +276,16 @@ class Fold(_message.Message):
     def __init__(self, first: _Optional[int] = ..., last: _Optional[int] = ..., level: _Optional[int] = ..., summary: _Optional[str] = ..., kept: _Optional[_Iterable[int]] = ..., model: _Optional[str] = ..., usage: _Optional[_Union[_model_pb2.Usage, _Mapping]] = ..., budget: _Optional[int] = ...) -> None: ...
 
 class Withholding(_message.Message):
-    __slots__ = ("call_ids", "images", "reason")
+    __slots__ = ("call_ids", "images", "reason", "model")
     CALL_IDS_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     call_ids: _containers.RepeatedScalarFieldContainer[str]
     images: bool
     reason: str
-    def __init__(self, call_ids: _Optional[_Iterable[str]] = ..., images: _Optional[bool] = ..., reason: _Optional[str] = ...) -> None: ...
+    model: str
+    def __init__(self, call_ids: _Optional[_Iterable[str]] = ..., images: _Optional[bool] = ..., reason: _Optional[str] = ..., model: _Optional[str] = ...) -> None: ...
 
 class Suppression(_message.Message):
     __slots__ = ("sequences",)

@@ -14,11 +14,13 @@ class Trust(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     TRUST_OWNER: _ClassVar[Trust]
     TRUST_MODEL: _ClassVar[Trust]
     TRUST_TOOL: _ClassVar[Trust]
+    TRUST_OUTSIDER: _ClassVar[Trust]
 TRUST_UNSPECIFIED: Trust
 TRUST_RUNTIME: Trust
 TRUST_OWNER: Trust
 TRUST_MODEL: Trust
 TRUST_TOOL: Trust
+TRUST_OUTSIDER: Trust
 
 class Commit(_message.Message):
     __slots__ = ("records",)

@@ -26,7 +26,7 @@ from remit_core.pb import events_pb2 as remit_dot_events_dot_v1_dot_events__pb2
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aremit/tools/v1/tools.proto\x12\x0eremit.tools.v1\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"p\n\x06\x43\x61ller\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12/\n\ndelegation\x18\x03 \x01(\x0b\x32\x1b.remit.events.v1.Delegation\x12\x10\n\x08planning\x18\x04 \x01(\x08\"L\n\x0f\x44\x65scribeRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12&\n\x06\x63\x61ller\x18\x02 \x01(\x0b\x32\x16.remit.tools.v1.Caller\"P\n\x08\x42riefing\x12\x14\n\x0cinstructions\x18\x01 \x01(\t\x12.\n\ninjections\x18\x02 \x03(\x0b\x32\x1a.remit.events.v1.Injection\"\xb3\x01\n\x10\x44\x65scribeResponse\x12\x10\n\x08instance\x18\x01 \x01(\t\x12#\n\x05tools\x18\x02 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x10\n\x08problems\x18\x03 \x03(\t\x12\x11\n\tworkspace\x18\x04 \x01(\t\x12\x17\n\x0f\x62road_workspace\x18\x05 \x01(\x08\x12*\n\x08\x62riefing\x18\x06 \x01(\x0b\x32\x18.remit.tools.v1.Briefing\"\x90\x01\n\x04\x43\x61ll\x12&\n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x16.remit.tools.v1.Caller\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0e\n\x06origin\x18\x03 \x01(\t\x12\x0c\n\x04tool\x18\x04 \x01(\t\x12\x11\n\targuments\x18\x05 \x01(\t\x12\x11\n\tworkspace\x18\x06 \x01(\t\x12\x10\n\x08sequence\x18\x07 \x01(\x04\"4\n\x0ePreviewRequest\x12\"\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x14.remit.tools.v1.Call\"\x1f\n\x0fPreviewResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"Y\n\rInvokeRequest\x12\"\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x14.remit.tools.v1.Call\x12$\n\x05grant\x18\x02 \x01(\x0b\x32\x15.remit.tools.v1.Grant\"\x9d\x01\n\x0eInvokeResponse\x12(\n\x07outcome\x18\x01 \x01(\x0e\x32\x17.remit.model.v1.Outcome\x12\x0c\n\x04text\x18\x02 \x01(\t\x12%\n\x06images\x18\x03 \x03(\x0b\x32\x15.remit.model.v1.Image\x12,\n\twaits_for\x18\x04 \x03(\x0b\x32\x19.remit.events.v1.Approval\")\n\x05Grant\x12\r\n\x05\x63laim\x18\x01 \x01(\x0c\x12\x11\n\tsignature\x18\x02 \x01(\x0c\"L\n\x05\x43laim\x12\x11\n\tcall_hash\x18\x01 \x01(\x0c\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x0f\n\x07\x65xpires\x18\x03 \x01(\x03\x12\r\n\x05nonce\x18\x04 \x01(\x0c\x32\xf9\x01\n\x13ToolProviderService\x12M\n\x08\x44\x65scribe\x12\x1f.remit.tools.v1.DescribeRequest\x1a .remit.tools.v1.DescribeResponse\x12J\n\x07Preview\x12\x1e.remit.tools.v1.PreviewRequest\x1a\x1f.remit.tools.v1.PreviewResponse\x12G\n\x06Invoke\x12\x1d.remit.tools.v1.InvokeRequest\x1a\x1e.remit.tools.v1.InvokeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aremit/tools/v1/tools.proto\x12\x0eremit.tools.v1\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"p\n\x06\x43\x61ller\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12/\n\ndelegation\x18\x03 \x01(\x0b\x32\x1b.remit.events.v1.Delegation\x12\x10\n\x08planning\x18\x04 \x01(\x08\"L\n\x0f\x44\x65scribeRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12&\n\x06\x63\x61ller\x18\x02 \x01(\x0b\x32\x16.remit.tools.v1.Caller\"b\n\x08\x42riefing\x12\x14\n\x0cinstructions\x18\x01 \x01(\t\x12.\n\ninjections\x18\x02 \x03(\x0b\x32\x1a.remit.events.v1.Injection\x12\x10\n\x08problems\x18\x03 \x03(\t\"\xb3\x01\n\x10\x44\x65scribeResponse\x12\x10\n\x08instance\x18\x01 \x01(\t\x12#\n\x05tools\x18\x02 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x10\n\x08problems\x18\x03 \x03(\t\x12\x11\n\tworkspace\x18\x04 \x01(\t\x12\x17\n\x0f\x62road_workspace\x18\x05 \x01(\x08\x12*\n\x08\x62riefing\x18\x06 \x01(\x0b\x32\x18.remit.tools.v1.Briefing\"\x90\x01\n\x04\x43\x61ll\x12&\n\x06\x63\x61ller\x18\x01 \x01(\x0b\x32\x16.remit.tools.v1.Caller\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0e\n\x06origin\x18\x03 \x01(\t\x12\x0c\n\x04tool\x18\x04 \x01(\t\x12\x11\n\targuments\x18\x05 \x01(\t\x12\x11\n\tworkspace\x18\x06 \x01(\t\x12\x10\n\x08sequence\x18\x07 \x01(\x04\"4\n\x0ePreviewRequest\x12\"\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x14.remit.tools.v1.Call\"\x1f\n\x0fPreviewResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"Y\n\rInvokeRequest\x12\"\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x14.remit.tools.v1.Call\x12$\n\x05grant\x18\x02 \x01(\x0b\x32\x15.remit.tools.v1.Grant\"\x9d\x01\n\x0eInvokeResponse\x12(\n\x07outcome\x18\x01 \x01(\x0e\x32\x17.remit.model.v1.Outcome\x12\x0c\n\x04text\x18\x02 \x01(\t\x12%\n\x06images\x18\x03 \x03(\x0b\x32\x15.remit.model.v1.Image\x12,\n\twaits_for\x18\x04 \x03(\x0b\x32\x19.remit.events.v1.Approval\")\n\x05Grant\x12\r\n\x05\x63laim\x18\x01 \x01(\x0c\x12\x11\n\tsignature\x18\x02 \x01(\x0c\"L\n\x05\x43laim\x12\x11\n\tcall_hash\x18\x01 \x01(\x0c\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x0f\n\x07\x65xpires\x18\x03 \x01(\x03\x12\r\n\x05nonce\x18\x04 \x01(\x0c\x32\xf9\x01\n\x13ToolProviderService\x12M\n\x08\x44\x65scribe\x12\x1f.remit.tools.v1.DescribeRequest\x1a .remit.tools.v1.DescribeResponse\x12J\n\x07Preview\x12\x1e.remit.tools.v1.PreviewRequest\x1a\x1f.remit.tools.v1.PreviewResponse\x12G\n\x06Invoke\x12\x1d.remit.tools.v1.InvokeRequest\x1a\x1e.remit.tools.v1.InvokeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,23 +38,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DESCRIBEREQUEST']._serialized_start=218
   _globals['_DESCRIBEREQUEST']._serialized_end=294
   _globals['_BRIEFING']._serialized_start=296
-  _globals['_BRIEFING']._serialized_end=376
-  _globals['_DESCRIBERESPONSE']._serialized_start=379
-  _globals['_DESCRIBERESPONSE']._serialized_end=558
-  _globals['_CALL']._serialized_start=561
-  _globals['_CALL']._serialized_end=705
-  _globals['_PREVIEWREQUEST']._serialized_start=707
-  _globals['_PREVIEWREQUEST']._serialized_end=759
-  _globals['_PREVIEWRESPONSE']._serialized_start=761
-  _globals['_PREVIEWRESPONSE']._serialized_end=792
-  _globals['_INVOKEREQUEST']._serialized_start=794
-  _globals['_INVOKEREQUEST']._serialized_end=883
-  _globals['_INVOKERESPONSE']._serialized_start=886
-  _globals['_INVOKERESPONSE']._serialized_end=1043
-  _globals['_GRANT']._serialized_start=1045
-  _globals['_GRANT']._serialized_end=1086
-  _globals['_CLAIM']._serialized_start=1088
-  _globals['_CLAIM']._serialized_end=1164
-  _globals['_TOOLPROVIDERSERVICE']._serialized_start=1167
-  _globals['_TOOLPROVIDERSERVICE']._serialized_end=1416
+  _globals['_BRIEFING']._serialized_end=394
+  _globals['_DESCRIBERESPONSE']._serialized_start=397
+  _globals['_DESCRIBERESPONSE']._serialized_end=576
+  _globals['_CALL']._serialized_start=579
+  _globals['_CALL']._serialized_end=723
+  _globals['_PREVIEWREQUEST']._serialized_start=725
+  _globals['_PREVIEWREQUEST']._serialized_end=777
+  _globals['_PREVIEWRESPONSE']._serialized_start=779
+  _globals['_PREVIEWRESPONSE']._serialized_end=810
+  _globals['_INVOKEREQUEST']._serialized_start=812
+  _globals['_INVOKEREQUEST']._serialized_end=901
+  _globals['_INVOKERESPONSE']._serialized_start=904
+  _globals['_INVOKERESPONSE']._serialized_end=1061
+  _globals['_GRANT']._serialized_start=1063
+  _globals['_GRANT']._serialized_end=1104
+  _globals['_CLAIM']._serialized_start=1106
+  _globals['_CLAIM']._serialized_end=1182
+  _globals['_TOOLPROVIDERSERVICE']._serialized_start=1185
+  _globals['_TOOLPROVIDERSERVICE']._serialized_end=1434
 # @@protoc_insertion_point(module_scope)

@@ -29,12 +29,14 @@ class DescribeRequest(_message.Message):
     def __init__(self, workspace: _Optional[str] = ..., caller: _Optional[_Union[Caller, _Mapping]] = ...) -> None: ...
 
 class Briefing(_message.Message):
-    __slots__ = ("instructions", "injections")
+    __slots__ = ("instructions", "injections", "problems")
     INSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
     INJECTIONS_FIELD_NUMBER: _ClassVar[int]
+    PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     instructions: str
     injections: _containers.RepeatedCompositeFieldContainer[_events_pb2.Injection]
-    def __init__(self, instructions: _Optional[str] = ..., injections: _Optional[_Iterable[_Union[_events_pb2.Injection, _Mapping]]] = ...) -> None: ...
+    problems: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, instructions: _Optional[str] = ..., injections: _Optional[_Iterable[_Union[_events_pb2.Injection, _Mapping]]] = ..., problems: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class DescribeResponse(_message.Message):
     __slots__ = ("instance", "tools", "problems", "workspace", "broad_workspace", "briefing")

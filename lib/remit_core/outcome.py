@@ -1,25 +1,27 @@
 """Adds a turn's events up to its result."""
 
 from remit_core.pb.agent_pb2 import Ticket
-from remit_core.pb.events_pb2 import STATUS_WAITING, Approval, Entry, Event, TurnEnded
+from remit_core.pb.events_pb2 import STATUS_DONE, STATUS_WAITING, Approval, Entry, Event, TurnEnded
 from remit_core.pb.gateway_pb2 import TurnResult
-from remit_core.pb.model_pb2 import OUTCOME_UNKNOWN, Reply
+from remit_core.pb.model_pb2 import OUTCOME_UNKNOWN, Reply, Usage
 
 
 class Outcome:
     def __init__(self, conversation: str, ticket: Ticket) -> None:
-        self.final = False
+        self.final = ticket.quiet
         self._ticket = ticket
         self._in_turn = False
-        self._result = TurnResult(conversation=conversation)
+        self._result = TurnResult(conversation=conversation, status=STATUS_DONE)
         self._reply = Reply()
         self._questions: dict[str, Approval] = {}
 
     def take(self, entry: Entry) -> bool:
         """Says whether the event is one of this turn's."""
         event, ticket, sequence = entry.event, self._ticket, entry.envelope.sequence
-        if event.HasField("message"):
-            self._in_turn = event.message.id == ticket.message_id
+        if event.message.id == ticket.message_id:
+            self._in_turn = True
+        elif event.HasField("message") and not event.message.delivery:
+            self._in_turn = False
         if self._in_turn:
             self._add(event)
         if self._in_turn and event.HasField("turn_ended") and sequence >= ticket.earliest_end:
@@ -40,8 +42,11 @@ class Outcome:
         match event.WhichOneof("kind"):
             case "reply":
                 self._reply = event.reply
-                self._result.usage.input_tokens += event.reply.usage.input_tokens
-                self._result.usage.output_tokens += event.reply.usage.output_tokens
+                self._count(event.reply.usage)
+            case "folded":
+                self._count(event.folded.usage)
+            case "turn_resumed":  # A sub-agent that still waits asks again.
+                self._questions = {c: q for c, q in self._questions.items() if not q.delegated_by}
             case "approval_requested":
                 self._questions[event.approval_requested.call_id] = event.approval_requested
             case "call_finished":
@@ -53,3 +58,10 @@ class Outcome:
             case "turn_ended":
                 self._result.status = event.turn_ended.status
                 self._result.error = event.turn_ended.error
+                self._result.note = event.turn_ended.note
+                if event.turn_ended.status != STATUS_WAITING:
+                    self._questions = {}
+
+    def _count(self, usage: Usage) -> None:
+        self._result.usage.input_tokens += usage.input_tokens
+        self._result.usage.output_tokens += usage.output_tokens

@@ -1,0 +1,60 @@
+"""How large a conversation's requests may grow, and how large the next one is."""
+
+from dataclasses import dataclass
+
+from remit_agent.context.passages import BYTES_PER_TOKEN
+from remit_agent.conversation import Conversation
+from remit_core import settings
+
+DEFAULT_TOKENS = 150_000
+# However much of the budget the tools and instructions take, the messages get this much.
+LEAST_ROOM = 500
+# In characters. A page of fs_read just fits.
+LONGEST_RESULT = 51_000
+SHORTEST_EXCERPT = 2_000
+
+
+@dataclass(frozen=True)
+class Budget:
+    conversation: Conversation
+    # In the provider's tokens. 0 for no limit.
+    limit: int
+
+    @classmethod
+    def of(cls, conversation: Conversation, agent: settings.Agent) -> "Budget":
+        """`agent` is as the operator set it: its own settings cannot raise what it may spend."""
+        window, folds = agent.context_window, agent.strategy != "passthrough"
+        limits = [
+            agent.context_budget or (DEFAULT_TOKENS if folds else 0),
+            window and max(1, min(window * 3 // 4, window - (agent.max_output_tokens or 0))),
+            conversation.learned_budgets.get(conversation.setup.model),
+        ]
+        return cls(conversation, min(filter(None, limits), default=0))
+
+    @property
+    def used(self) -> int:
+        return round(self._scale * (self.conversation.context.tokens + self._overhead))
+
+    @property
+    def exceeded(self) -> bool:
+        return 0 < self.limit < self.used
+
+    @property
+    def room(self) -> int:
+        """For the messages, in tokens as passages estimate them."""
+        return max(LEAST_ROOM, int((self.limit or DEFAULT_TOKENS) / self._scale) - self._overhead)
+
+    @property
+    def longest_result(self) -> int:
+        """About a quarter of the budget."""
+        return max(SHORTEST_EXCERPT, min(self.limit or LONGEST_RESULT, LONGEST_RESULT))
+
+    @property
+    def _overhead(self) -> int:
+        return self.conversation.setup_bytes // BYTES_PER_TOKEN
+
+    @property
+    def _scale(self) -> float:
+        """A count below the estimate is not believed: some servers count a prompt once cut."""
+        counted, estimated = self.conversation.context.measured
+        return max(1, counted / (estimated + self._overhead + 1))

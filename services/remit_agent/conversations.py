@@ -1,0 +1,118 @@
+"""Where a conversation stands, and what the owner can change between turns."""
+
+from remit_agent import intake, preferences
+from remit_agent.context import Context
+from remit_agent.context.budget import Budget
+from remit_agent.context.folding import Folding
+from remit_agent.context.summariser import Summariser
+from remit_agent.conversation import Conversation
+from remit_agent.views import Views
+from remit_core import contracts
+from remit_core.errors import NotFound
+from remit_core.pb import conversations_pb2 as pb
+from remit_core.pb.events_pb2 import DELIVERY_QUIET, Event, Preferences
+from remit_core.pb.router_pb2 import Setup
+from remit_core.ports import Ports
+
+
+class Conversations:
+    def __init__(self, ports: Ports, views: Views) -> None:
+        self._settings = ports.settings
+        self._views = views
+        self._router = ports.bus.client(contracts.Router)
+
+    async def list_agents(self, request: pb.ListAgentsRequest) -> pb.ListAgentsResponse:
+        fields = set(pb.AgentProfile.DESCRIPTOR.fields_by_name)
+        listed = pb.ListAgentsResponse()
+        for name, agent in self._settings.agents.items():
+            shown = agent.model_dump(include=fields) | {"delegates": self._settings.delegates(name)}
+            listed.agents.add(name=name, **shown)
+        return listed
+
+    async def get_status(self, request: pb.GetStatusRequest) -> pb.GetStatusResponse:
+        async with self._views.existing(request.conversation) as conversation:
+            start, tree = conversation.start, conversation.tree
+            budget = Budget.of(conversation, self._settings.agent(start.agent))
+            status = pb.GetStatusResponse(
+                agent=start.agent,
+                workspace=start.workspace,
+                branch=tree.current,
+                status=conversation.turn.status,
+                preferences=await self._preferences(conversation),
+                events=tree.tip,
+                context_tokens=budget.used,
+                budget_tokens=budget.limit,
+                summaries=sum(
+                    bool(p.fold and p.fold.summary) for p in conversation.context.passages
+                ),
+            )
+            for event in await self._unread(conversation):
+                status.queued += bool(event.message.id) and event.message.delivery != DELIVERY_QUIET
+            for event in tree.events:
+                status.last_model = event.reply.model or status.last_model
+                usage = (event.folded if event.HasField("folded") else event.reply).usage
+                status.input_tokens += usage.input_tokens
+                status.output_tokens += usage.output_tokens
+            return status
+
+    async def read_context(self, request: pb.ReadContextRequest) -> pb.ReadContextResponse:
+        async with self._views.existing(request.conversation) as conversation:
+            tree = conversation.tree
+            if request.before > tree.tip:
+                raise NotFound(f"There is no event {request.before}. The latest is {tree.tip}.")
+            earlier = tree.events[: request.before or None]
+            setup = next((e.prepared for e in reversed(earlier) if e.HasField("prepared")), Setup())
+            context = Context.at(tree, len(earlier) - 1, setup.model)
+            return pb.ReadContextResponse(setup=setup, messages=context.messages)
+
+    async def set_preferences(self, request: pb.SetPreferencesRequest) -> pb.SetPreferencesResponse:
+        """No worker is called: one that is at work hears of it, and any other finds it."""
+        preferences.check(request.preferences, self._settings)
+        inbox = self._views.inbox(request.conversation)
+
+        def change() -> list[Event]:
+            if not inbox.events:
+                raise NotFound.conversation(request.conversation)
+            return [Event(preferences_changed=request.preferences)]
+
+        await inbox.post(change)
+        return pb.SetPreferencesResponse()
+
+    async def compact(self, request: pb.CompactRequest) -> pb.CompactResponse:
+        async with self._views.existing(request.conversation) as conversation:
+            budget = await self._at_rest(conversation)
+            before, folding = budget.used, Folding(budget, await self._summariser(conversation))
+            await folding.keep_latest_turn()
+            return pb.CompactResponse(
+                tokens_before=before, tokens_after=budget.used, summaries_written=folding.folds
+            )
+
+    async def fold_if_over_budget(self, name: str) -> bool:
+        async with self._views.existing(name) as conversation:
+            if not (budget := await self._at_rest(conversation)).exceeded:
+                return False
+            wanted = await self._preferences(conversation)
+            summarised = wanted.strategy != "passthrough"
+            folding = Folding(budget, await self._summariser(conversation) if summarised else None)
+            await folding.keep_recent(wanted.recent_tokens)
+            return bool(folding.folds)
+
+    async def _at_rest(self, conversation: Conversation) -> Budget:
+        await (inbox := self._views.inbox(conversation.name)).refresh()
+        paused = conversation.turn.paused and not conversation.step.open_calls
+        if intake.unfinished(conversation, inbox.events) and not paused:
+            raise intake.still_at_work(conversation)
+        return Budget.of(conversation, self._settings.agent(conversation.start.agent))
+
+    async def _summariser(self, conversation: Conversation) -> Summariser:
+        model = (await self._preferences(conversation)).model
+        return Summariser(self._router, model, self._settings.agent(conversation.start.agent))
+
+    async def _preferences(self, conversation: Conversation) -> Preferences:
+        coming = [event.preferences_changed for event in await self._unread(conversation)]
+        agent = self._settings.agent(conversation.start.agent)
+        return preferences.in_force(conversation, agent, *coming)
+
+    async def _unread(self, conversation: Conversation) -> list[Event]:
+        await (inbox := self._views.inbox(conversation.name)).refresh()
+        return [*conversation.unread.among(inbox.events).values()]

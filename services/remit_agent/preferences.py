@@ -1,0 +1,31 @@
+"""An agent's settings, as one conversation has changed them."""
+
+from remit_agent.conversation import Conversation
+from remit_core.errors import Invalid
+from remit_core.pb.events_pb2 import Preferences
+from remit_core.settings import STRATEGIES, Agent, Settings
+
+
+def in_force(conversation: Conversation, agent: Agent, *coming: Preferences) -> Preferences:
+    """With every field set. `coming` are those that still wait in the inbox."""
+    merged = Preferences(
+        planning=agent.plan_first,
+        strategy=agent.strategy,
+        recent_tokens=agent.recent_tokens,
+        tool_result_guard=agent.tool_result_guard,
+    )
+    merged.MergeFrom(conversation.preferences)
+    if accepted := conversation.accepted_plans:  # A yes that was undone no longer counts.
+        tree = conversation.tree
+        merged.planning = merged.planning and accepted.isdisjoint(tree.path(tree.tip))
+    for change in coming:
+        merged.MergeFrom(change)
+    merged.model = merged.model or agent.model
+    return merged
+
+
+def check(preferences: Preferences, settings: Settings) -> None:
+    if preferences.model and (fault := settings.fault_in_model(preferences.model)):
+        raise Invalid(f"Cannot use that model: {fault}.")
+    if preferences.HasField("strategy") and preferences.strategy not in STRATEGIES:
+        raise Invalid(f"The strategy is one of {', '.join(STRATEGIES)}.")
