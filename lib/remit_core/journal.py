@@ -135,6 +135,7 @@ class Journal:
             body = cipher.encrypt(plain, head.key_id, repeatable=not inline)
             room -= len(body) if inline else 0
             kind = event.ListFields()[0][0].number
+            trust = _TRUST.get(kind, records_pb2.TRUST_RUNTIME)
             envelope = Envelope(
                 sequence=sequence + 1,
                 epoch=head.epoch,
@@ -143,7 +144,7 @@ class Journal:
                 owner=OWNER,
                 device=self._device,
                 parent=event.branch_moved.to or sequence,
-                trust=_TRUST.get(kind, records_pb2.TRUST_RUNTIME),
+                trust=records_pb2.TRUST_OUTSIDER if event.message.sender.source else trust,
                 key_id=head.key_id,
                 body_hash=sha256(body).digest() if inline else await self._blobs.put(body),
                 previous_hash=previous,

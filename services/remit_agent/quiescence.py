@@ -6,7 +6,7 @@ from remit_core.ports import Ports
 
 TABLE = "host"
 KEY = "quiesced"
-TOPIC = "\0quiesced"  # No conversation's id has a control character.
+TOPIC = "\tquiesced"  # No conversation's id has a control character.
 
 
 class Quiescence:

@@ -44,3 +44,4 @@ class Views:
     def forget(self, name: str) -> None:
         self._idle.pop(name, None)
         self._inboxes.pop(name, None)
+        self.journal.forget(name)

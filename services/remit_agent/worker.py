@@ -17,6 +17,7 @@ from remit_agent.views import Views
 from remit_core import contracts, presence, tracing
 from remit_core.errors import Conflict, NotFound, RemitError, Unavailable, Unreached, explain
 from remit_core.inbox import Inbox
+from remit_core.journal import Deleted
 from remit_core.pb.agent_pb2 import Live
 from remit_core.pb.bus_pb2 import Failure
 from remit_core.pb.events_pb2 import Event
@@ -82,6 +83,9 @@ class Worker:
                 await lease.finish()
         except Conflict:
             await lease.abandon()
+        except Deleted:
+            self._views.forget(name)
+            await lease.finish()
         except _AbortRequested:
             await lease.release(0)
         except asyncio.CancelledError:
