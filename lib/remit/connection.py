@@ -13,6 +13,8 @@ from remit_core.settings import Settings, split_address
 
 T = TypeVar("T")
 
+# Seconds to wait before each new attempt, when the process that was serving has gone.
+RETRY_DELAYS = (0.05, 0.2, 0.5, 1.0, 2.0)
 # All that reading records and answering approvals needs.
 RECORD_KEEPERS = ("vault", "recorder", "policy")
 
@@ -28,6 +30,8 @@ class Api:
         self.remote = remote
         # Set when that process has read other settings than this one.
         self.outdated: Failed | None = None
+        # The process that holds the home's lock, when that is another. A successor has a new port.
+        self.host: Host | None = None
 
     def __getitem__(self, contract: type[T]) -> T:
         """The client of a public contract."""
@@ -38,12 +42,13 @@ class Api:
 async def connect(settings: Settings, *, turns: bool = True) -> AsyncIterator[Api]:
     """Without `turns` less is started, and other commands wait for the block to end."""
     if settings.bus:
-        async with _remote(_dialable(settings.server.grpc), settings.home.token) as api:
+        async with dial(_dialable(settings.server.grpc), settings.home.token) as api:
             yield api
         return
     async with home_lock.opened(settings.home) as lock:
         if host := await lock.acquire():
-            async with _remote(host.address, host.token) as api:
+            async with dial(host.address, host.token) as api:
+                api.host = host
                 if host.settings_digest != settings.digest:
                     api.outdated = _outdated(settings, host)
                 yield api
@@ -59,17 +64,23 @@ async def connect(settings: Settings, *, turns: bool = True) -> AsyncIterator[Ap
 
 
 @asynccontextmanager
-async def _remote(address: str, token: str) -> AsyncIterator[Api]:
+async def dial(address: str, token: str) -> AsyncIterator[Api]:
     from remit_core.grpc_transport import Channels
 
     async with aclosing(Channels(token)) as channels:
         yield Api(lambda contract: channels.client(contract, address), remote=True)
 
 
+def has_successor(settings: Settings, lost: Host) -> bool:
+    """Whether some process has taken the home over, as far as can be told without the lock."""
+    return (settings.home.path / "lock").read_text().split() not in ([], list(lost))
+
+
 def _outdated(settings: Settings, host: Host) -> Failed:
     return Failed(
         f"{settings.home.settings_file} has changed since the running Remit (process {host.pid}) "
-        "read it. Restart that, so that the change takes effect."
+        "read it, or one of the two was given settings in code. Stop or restart that one, so that "
+        "these settings take effect."
     )
 
 

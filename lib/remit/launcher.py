@@ -5,12 +5,14 @@ import os
 import secrets
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from typing import cast
 
 from remit import home_lock
+from remit.guests import Guests
 from remit.home_lock import HomeLock, Host
 from remit_core import presence, tracing
 from remit_core.errors import Failed, Invalid
-from remit_core.ports import Ports
+from remit_core.ports import Bus, Ports
 from remit_core.presence import SERVICES
 from remit_core.settings import Settings
 from remit_core.sockets import bind
@@ -46,14 +48,14 @@ async def hosting(ports: Ports, lock: HomeLock, *, drain: bool) -> AsyncIterator
     """Serves the other commands that use this home. With `drain`, lets their turns end first."""
     from remit_gateway import grpc_api
 
-    token = secrets.token_urlsafe()
-    async with aclosing(grpc_api.server(ports.bus, token)) as server:
+    token, guests = secrets.token_urlsafe(), Guests(ports.bus)
+    async with aclosing(grpc_api.server(cast(Bus, guests), token)) as server:
         address = await server.listen("127.0.0.1:0", "server.internal")
         lock.invite(Host(address, token, str(os.getpid()), ports.settings.digest))
         try:
             yield
             if drain:
-                await server.until_idle()
+                await guests.until_served()
         finally:
             lock.withdraw()
 

@@ -13,6 +13,7 @@ from remit_core.pb import (
     files_pb2,
     gateway_pb2,
     host_pb2,
+    modules_pb2,
     parser_pb2,
     policy_pb2,
     presence_pb2,
@@ -114,6 +115,28 @@ class Host(Protocol):
     async def resume_host(
         self, request: host_pb2.ResumeHostRequest, /
     ) -> host_pb2.ResumeHostResponse: ...
+
+
+@contract(modules_pb2.DESCRIPTOR)
+class Modules(Protocol):
+    def attach(
+        self, request: AsyncIterator[modules_pb2.AttachRequest], /
+    ) -> AsyncGenerator[modules_pb2.AttachResponse]: ...
+    async def list_modules(
+        self, request: modules_pb2.ListModulesRequest, /
+    ) -> modules_pb2.ListModulesResponse: ...
+    async def save_state(
+        self, request: modules_pb2.SaveStateRequest, /
+    ) -> modules_pb2.SaveStateResponse: ...
+    async def forget_module(
+        self, request: modules_pb2.ForgetModuleRequest, /
+    ) -> modules_pb2.ForgetModuleResponse: ...
+    async def send_message(
+        self, request: modules_pb2.SendMessageRequest, /
+    ) -> modules_pb2.SendMessageResponse: ...
+    async def find_last_event(
+        self, request: modules_pb2.FindLastEventRequest, /
+    ) -> modules_pb2.FindLastEventResponse: ...
 
 
 @contract(parser_pb2.DESCRIPTOR)

@@ -26,6 +26,9 @@ class Bus(Protocol):
     async def offer(self, contract: type[T], service: T, address: str = "") -> None:
         """Replicas that offer the same address share its calls."""
 
+    async def withdraw(self, contract: type[T], address: str) -> None:
+        """Ends this process's offer there. Calls that have begun go on."""
+
 
 class Item(NamedTuple):
     stream: str

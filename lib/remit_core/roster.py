@@ -18,8 +18,15 @@ async def addresses(store: Store) -> dict[str, str]:
     return orjson.loads(found.value) if found else {}
 
 
-async def enrol(store: Store, origin: str, address: str) -> None:
-    await _change(store, lambda listed: listed | {origin: address})
+async def enrol(store: Store, origin: str, address: str, *, replacing: str | None = None) -> None:
+    """Raises `Conflict` when the origin has any other address than `replacing`."""
+
+    def add(listed: dict[str, str]) -> dict[str, str]:
+        if listed.get(origin) not in (None, replacing):
+            raise Conflict(f'The name "{origin}" has just been taken. Use another.')
+        return listed | {origin: address}
+
+    await _change(store, add)
 
 
 async def leave(store: Store, address: str) -> None:
@@ -29,5 +36,6 @@ async def leave(store: Store, address: str) -> None:
 async def _change(store: Store, change: Callable[[dict[str, str]], dict[str, str]]) -> None:
     while True:
         value, revision = await store.get(TABLE, KEY) or (b"{}", 0)
+        changed = orjson.dumps(change(orjson.loads(value)))
         with suppress(Conflict):
-            return await store.put(TABLE, KEY, orjson.dumps(change(orjson.loads(value))), revision)
+            return await store.put(TABLE, KEY, changed, revision)

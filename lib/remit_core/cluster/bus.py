@@ -24,7 +24,8 @@ def _dials(method: Method) -> bool:
 
 
 class NatsBus:
-    def __init__(self, requests: Requests, token: str, listen_on: str) -> None:
+    def __init__(self, wire: Wire, requests: Requests, token: str, listen_on: str) -> None:
+        self._wire = wire
         self._requests = requests
         self._channels = grpc_transport.Channels(token)
         self._server = grpc_transport.Server(token)
@@ -34,7 +35,7 @@ class NatsBus:
     @classmethod
     async def open(cls, wire: Wire, service_key: str, listen_on: str) -> "NatsBus":
         token = sha256(f"streams {service_key}".encode()).hexdigest()
-        return cls(await Requests.open(wire), token, listen_on)
+        return cls(wire, await Requests.open(wire), token, listen_on)
 
     def client(self, contract: type[T], address: str = "") -> T:
         return binding.client(contract, partial(self._bind, address))
@@ -44,6 +45,10 @@ class NatsBus:
             await self._requests.answer(
                 _subject(method, address), await self._expose(method, handle)
             )
+
+    async def withdraw(self, contract: type[T], address: str) -> None:
+        for method in binding.handlers(contract, self.client(contract)):
+            await self._wire.leave_group(_subject(method, address))
 
     async def aclose(self) -> None:
         await self._requests.aclose()

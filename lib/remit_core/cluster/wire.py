@@ -23,6 +23,7 @@ class Wire:
         self.nats = nats
         self._cipher = cipher
         self._parcels = parcels
+        self._groups: dict[str, Subscription] = {}
 
     @classmethod
     async def open(cls, nats: Client, service_key: str) -> "Wire":
@@ -59,4 +60,12 @@ class Wire:
         with explained():
             subscription = await self.nats.subscribe(subject, group, receive)
             await self.nats.flush()
+        if group:
+            self._groups[subject] = subscription
         return subscription
+
+    async def leave_group(self, subject: str) -> None:
+        """What the broker has handed over by now is still heard."""
+        if subscription := self._groups.pop(subject, None):
+            with explained():
+                await subscription.drain()  # type: ignore[no-untyped-call]

@@ -27,3 +27,7 @@ class DirectBus:
     async def offer(self, contract: type[T], service: T, address: str = "") -> None:
         for method, handle in binding.handlers(contract, service).items():
             self._handlers[method.path, address] = handle
+
+    async def withdraw(self, contract: type[T], address: str) -> None:
+        for method in binding.handlers(contract, self.client(contract)):
+            self._handlers.pop((method.path, address), None)

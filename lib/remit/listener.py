@@ -1,0 +1,79 @@
+"""Brings a module its events and speech, from its durable cursor on."""
+
+import asyncio
+from contextlib import aclosing, suppress
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
+
+from remit.connection import Api
+from remit.events import TYPES, Event, fields_named
+from remit.following import Events, tell
+from remit.module import Module, Speech
+from remit.state import State
+from remit_core.errors import RemitError
+from remit_core.pb.recorder_pb2 import ReadLogRequest
+
+if TYPE_CHECKING:
+    from remit.client import Remit
+
+SPOKEN = TYPES["reply"]
+
+
+class Listener:
+    def __init__(self, remit: "Remit", module: Module, state: State) -> None:
+        self._remit = remit
+        self._module = module
+        self._state = state
+        fields = fields_named(module.kinds) if module.overrides("on_event") else ()
+        self._types = {TYPES[field] for field in fields}
+        self._hears = module.overrides("on_speech")
+        self.follows = bool(self._types or self._hears)
+        self.in_mid_event = False
+        self._events: Events | None = None
+        self._agents: LRUCache[str, str] = LRUCache(1024)
+
+    def start_over(self) -> None:
+        """From the state's cursor."""
+        self.in_mid_event = False
+        if self.follows:
+            types = (*self._types, *[SPOKEN] * self._hears)
+            self._events = Events(self._remit, types, "", self._state.cursor)
+
+    async def listen(self, started: asyncio.Event) -> None:
+        if self._events is None:
+            return
+        await started.wait()
+        async with aclosing(self._events.__aiter__()) as events:
+            async for event in events:
+                speech = await self._speech(event)
+                self.in_mid_event = True
+                if event.type in self._types:
+                    await tell(self._module.on_event, event)
+                if speech:
+                    await tell(self._module.on_speech, speech)
+                self._state.cursor, self.in_mid_event = event.cursor, False
+                await self._state.try_to_save()
+
+    async def caught_up(self) -> None:
+        if self._events:
+            await self._events.caught_up()
+            self._state.cursor = max(self._state.cursor, self._events.dealt_with)
+
+    async def _speech(self, event: Event) -> Speech | None:
+        if not (self._hears and event.type == SPOKEN and event.text.strip()):
+            return None
+        agent = await self._agent_of(event.conversation)
+        return Speech(event.conversation, agent, event.text, not event.body.calls, event.cursor)
+
+    async def _agent_of(self, conversation: str) -> str:
+        async def read(api: Api) -> None:
+            request = ReadLogRequest(conversation=conversation)
+            async with aclosing(api.recorder.read_log(request)) as entries:
+                first = await anext(entries)
+            self._agents[conversation] = first.entry.event.conversation_started.agent
+
+        if conversation not in self._agents:
+            with suppress(RemitError):  # It has just been deleted, say. Its words still count.
+                await self._remit.call(read, take_over=False)
+        return self._agents.get(conversation, "")
