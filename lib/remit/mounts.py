@@ -15,6 +15,7 @@ from pydantic import Field
 
 from remit import watching
 from remit.module import Module, TurnStart
+from remit.pictures import Image
 from remit.tools import ToolContext, ToolError, tool
 from remit_core.credentials import is_credential
 from remit_core.errors import Invalid, RemitError
@@ -98,10 +99,11 @@ class WorkspaceModule(Module):
     @tool(name="mount_read", read_only=True, retry_safe=True, paths=["path"])
     async def read(
         self, path: MountPath, offset: Annotated[int, "First line", Field(ge=1)] = 1
-    ) -> str:
-        """Read a text file of a mount."""
+    ) -> str | list[str | Image]:
+        """Read a text file or an image of a mount."""
         with self._inside(path) as (name, rest):
-            return await reading.read(self._places[name], rest, offset)
+            text, images = await reading.read(self._places[name], rest, offset)
+        return [text, *(Image(image.data) for image in images)] if images else text
 
     @tool(name="mount_write", paths=["path"])
     def write(self, path: MountPath, content: str) -> str:
