@@ -4,6 +4,8 @@ import base64
 import re
 from collections.abc import Iterable, Iterator
 
+from google.protobuf.json_format import MessageToDict
+
 from remit.terminal import rows
 from remit.terminal.output import Row
 from remit_core.pb.events_pb2 import STATUS_ABORTED, STATUS_FAILED, UserMessage
@@ -16,7 +18,9 @@ from remit_core.wording import outcome_name, status_name
 def as_data(conversation: str, log: list[ReadLogResponse]) -> Row:
     events = []
     for read in log:
-        row = rows.of_entry(read.entry) | {"parent": read.entry.envelope.parent}
+        [(_, body)] = read.entry.event.ListFields()
+        row = rows.of_entry(read.entry)
+        row["event"] = MessageToDict(body, preserving_proto_field_name=True)  # With its images.
         del row["summary"]
         events.append(row | {"whole_text": read.whole_text} if read.whole_text else row)
     return {"format": FORMAT_VERSION, "conversation": conversation, "events": events}

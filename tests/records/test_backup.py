@@ -34,9 +34,11 @@ async def events_of(ports, name):
 async def source(place):
     source = place()
     (source.home / "mcp.json").write_text(MCP)
+    (source.home / "skills/greet").mkdir(parents=True)
+    (source.home / "skills/greet/run.sh").touch(0o755)
     async with source.running() as ports:
         journal = Journal(ports)
-        await converse(journal, "done", *said("x" * 2_000_000))
+        await converse(journal, "done", *said("x" * 200_000))
         await converse(journal, "gone")
         await converse(journal, "running", status=None)
         await ports.bus.client(contracts.Secrets).set_secret(SetSecretRequest(name="s", value="v"))
@@ -54,7 +56,7 @@ async def file(source, tmp_path):
 async def assert_whole(place):
     async with place.running() as ports:
         assert list(await listed(ports)) == ["done", "running"]
-        assert (await events_of(ports, "done"))[2].message.text == "x" * 2_000_000
+        assert (await events_of(ports, "done"))[2].message.text == "x" * 200_000
         with pytest.raises(NotFound, match="was deleted"):
             await events_of(ports, "gone")
         secret = await ports.bus.client(contracts.Vault).get_secret(GetSecretRequest(name="s"))
@@ -63,6 +65,7 @@ async def assert_whole(place):
         assert (report.faults, report.unsigned) == ([], 0)
         assert await ports.queue.pending() == ["running"]
     assert (place.home / "mcp.json").read_text() == MCP
+    assert (place.home / "skills/greet/run.sh").stat().st_mode & 0o100
 
 
 async def test_a_store_moves_into_a_cluster_and_back(file, place, tmp_path):

@@ -16,7 +16,6 @@ from remit_core.ports import FORMAT_VERSION, Item
 
 MAGIC = b"remit-backup "
 LENGTH_BYTES = 4
-SETTINGS_FILES = ("remit.toml", "mcp.json")
 
 
 def _derive(master_key: str, use: str, archive_id: str) -> bytes:

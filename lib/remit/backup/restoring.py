@@ -1,7 +1,6 @@
 """Fills an empty store from a backup. Until that is done, the store refuses any other use."""
 
 import os
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from remit import launcher, offline
-from remit.backup.archive import SETTINGS_FILES, Census, Reader
+from remit.backup import home_files
+from remit.backup.archive import Census, Reader
 from remit.backup.saving import PASSING_TABLES, key_beside
 from remit.backup.stopping import stop_unfinished
 from remit_core.errors import Failed, Invalid
@@ -43,10 +43,9 @@ async def restore(settings: Settings, path: Path, key_file: Path | None = None) 
         async with offline.for_restoring(settings) as ports:
             await _claim(ports, archive.id)
             _adopt(settings.home, key)
-            files = await _load(ports, archive.parts(key))
+            set_aside = await _load(ports, archive.parts(key))
             async with launcher.services(ports, ["vault", "recorder"]):  # Which seals as it stops.
                 stopped = await stop_unfinished(ports, sorted(census.conversations), census.time)
-            set_aside = [aside for kept in files if (aside := _place(kept, settings))]
             await ports.store.delete(RESTORING, RESTORING)
     return Restored(len(census.conversations), stopped, set_aside)
 
@@ -93,9 +92,10 @@ def _adopt(home: Home, key: str) -> None:
     (home.path / "audit.head").unlink(missing_ok=True)
 
 
-async def _load(ports: Ports, parts: Iterator[BackupPart]) -> list[BackupPart.File]:
+async def _load(ports: Ports, parts: Iterator[BackupPart]) -> list[Path]:
+    """Gives the files that were set aside."""
     heads: dict[str, int] = defaultdict(int)
-    files, loaded_before = [], 0
+    set_aside, loaded_before = [], 0
     async for item in ports.log.read(None):
         heads[item.stream] = item.position
         loaded_before += 1
@@ -108,22 +108,7 @@ async def _load(ports: Ports, parts: Iterator[BackupPart]) -> list[BackupPart.Fi
                 await ports.store.put(part.row.table, part.row.key, part.row.value)
             case "blob":
                 await ports.blobs.put(part.blob)
-            case "file" if part.file.name in SETTINGS_FILES:
-                files.append(part.file)
-    return files
-
-
-def _place(kept: BackupPart.File, settings: Settings) -> Path | None:
-    """Gives where it was put instead, if it would replace a file or point at another store."""
-    file = settings.home.path / kept.name
-    if file.exists() and file.read_bytes() == kept.data:
-        return None
-    moves = file == settings.home.settings_file and "bus" in tomllib.loads(
-        kept.data.decode("utf-8-sig")
-    )
-    if file.exists() or moves:
-        aside = Path(f"{file}.restored")
-        write_durably(aside, kept.data)
-        return aside
-    write_durably(file, kept.data)
-    return None
+            case "file":
+                if path := home_files.put_back(ports.settings.home, part.file):
+                    set_aside.append(path)
+    return set_aside

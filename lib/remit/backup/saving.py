@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from remit import offline
-from remit.backup.archive import MAGIC, SETTINGS_FILES, Census, Writer
+from remit.backup import home_files
+from remit.backup.archive import MAGIC, Census, Writer
 from remit_core.clock import now_ms
 from remit_core.errors import Failed, Invalid, NotFound, StorageFull
 from remit_core.home import drafting, write_durably
@@ -33,7 +34,7 @@ async def back_up(settings: Settings, path: Path, *, copy_key: bool = True) -> S
     async with offline.alongside(settings, ["vault"]) as ports:  # Which checks the master key.
         key = settings.home.master_key
         try:
-            _spare_other_files(path, key_file, key)
+            _check_target(path, key_file, key)
             with drafting(path) as draft:
                 conversations = await _write(ports, draft, key)
                 if key_file:
@@ -41,7 +42,7 @@ async def back_up(settings: Settings, path: Path, *, copy_key: bool = True) -> S
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise StorageFull.at(f"the disk that holds {path}") from None
-            raise Invalid(f"Cannot write {path}: {error.strerror}. Name another file.") from None
+            raise Invalid(f"Cannot back up to {path}. {error}") from None
     return Saved(conversations, key_file)
 
 
@@ -49,7 +50,9 @@ def key_beside(path: Path) -> Path:
     return Path(f"{path}.key")
 
 
-def _spare_other_files(path: Path, key_file: Path | None, key: str) -> None:
+def _check_target(path: Path, key_file: Path | None, key: str) -> None:
+    if not os.access(path.parent, os.W_OK):
+        raise Invalid(f"{path.parent} is not a folder that you can write to. Name another.")
     if path.exists() and not (path.is_file() and _may_replace(path)):
         raise Invalid(f"{path} exists, and is not a backup. Name a new file.")
     if key_file and key_file.exists() and key_file.read_bytes().strip() != key.encode():
@@ -89,9 +92,8 @@ async def _parts(ports: Ports, end: int) -> AsyncIterator[BackupPart]:
             if found := await ports.store.get(table, key):
                 yield BackupPart(row={"table": table, "key": key, "value": found.value})
     for digest in await ports.blobs.digests():
-        with suppress(NotFound):
+        with suppress(NotFound):  # A deletion has freed it.
             yield BackupPart(blob=await ports.blobs.get(digest))
-    for name in SETTINGS_FILES:
-        if (file := ports.settings.home.path / name).exists():
-            yield BackupPart(file={"name": name, "data": file.read_bytes()})
+    for file in home_files.read(ports.settings.home):
+        yield BackupPart(file=file)
     yield BackupPart(finished=now_ms())

@@ -48,18 +48,19 @@ async def _stop(journal: Journal, name: str, warning: UserMessage) -> bool:
 
 
 def _unfinished(events: list[Event], inbox: list[Event]) -> bool:
-    inbox_seen = 0
+    if sum(map(_asks_for_work, inbox)) > sum(map(_asks_for_work, events)):
+        return True
     for event in reversed(events):
-        if _sets_going(event) or event.turn_ended.status == STATUS_WAITING:
-            return True
         if event.HasField("turn_ended"):
-            inbox_seen = event.turn_ended.inbox_seen
-            break
-    return any(map(_sets_going, inbox[inbox_seen:]))
+            return event.turn_ended.status == STATUS_WAITING
+        if _wants_reply(event) or event.HasField("turn_resumed"):
+            return True
+    return False
 
 
-def _sets_going(event: Event) -> bool:
-    return _wants_reply(event) or event.WhichOneof("kind") in ("retry_requested", "turn_resumed")
+def _asks_for_work(event: Event) -> bool:
+    """The agent copies each of these from the inbox, as it takes it up."""
+    return _wants_reply(event) or event.HasField("retry_requested")
 
 
 def _wants_reply(event: Event) -> bool:

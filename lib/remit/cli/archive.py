@@ -7,10 +7,8 @@ from typing import Annotated
 import typer
 
 from remit.cli import inferences, records
-from remit.cli.common import Json, Status, command, interruptible, load_settings
+from remit.cli.common import Conversation, Json, Status, command, interruptible, load_settings
 from remit.cli.query import query, query_all
-
-Conversation = Annotated[str, typer.Argument(metavar="ID", help="`remit log` lists them.")]
 
 
 def add_to(app: typer.Typer) -> None:
@@ -109,4 +107,4 @@ async def restore(
             f"backup was made: {printable(', '.join(done.stopped))}."
         )
     for path in aside:
-        print(f"The backup's settings would change this home's, so they are in {path}.")
+        print(f"So as not to change this home's settings, one of the backup's files is in {path}.")

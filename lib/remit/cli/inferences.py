@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from remit.cli.common import Json, command, group, load_settings
-from remit.cli.query import query_all
+from remit.cli.common import Json, command, group
+from remit.cli.query import opened, query_all
 
 if TYPE_CHECKING:
     from remit_core.pb.recorder_pb2 import Inference
@@ -64,12 +64,9 @@ async def show(
 ) -> None:
     """Show one whole, with the request that it answered."""
     from remit import export
-    from remit.client import Remit
-    from remit.terminal import output, record_rows
-    from remit_core import contracts
+    from remit.terminal import output, record_rows, rows
     from remit_core.errors import NotFound
     from remit_core.ids import check_id
-    from remit_core.pb.conversations_pb2 import ReadContextRequest
     from remit_core.pb.model_pb2 import Message
 
     check_id(name)
@@ -77,14 +74,11 @@ async def show(
         raise NotFound(f"No model wrote event {event}. `remit inferences` lists those that did.")
     [inference], request = found, None
     if not inference.HasField("summary"):  # What a summary was asked with is not kept.
-        wanted = ReadContextRequest(conversation=name, before=event)
-        async with Remit(load_settings()) as remit:
-            request = await remit.call(
-                lambda api: api[contracts.Conversations].read_context(wanted)
-            )
+        async with opened(name) as conversation:
+            request = await conversation.context(before=event)
     row = record_rows.of_inference(inference)
     if json:
-        return output.print_json(row | {"request": request and record_rows.plain(request)})
+        return output.print_json(row | {"request": request and rows.plain(request)})
     blocks = []
     if request:
         setup = request.setup

@@ -1,17 +1,9 @@
 """Followed events and inferences as the plain data that `--json` prints."""
 
-from google.protobuf.json_format import MessageToDict
-from google.protobuf.message import Message
-
 from remit.terminal import rows
 from remit.terminal.output import Row
 from remit_core.pb.events_pb2 import Entry
-from remit_core.pb.model_pb2 import Finish
 from remit_core.pb.recorder_pb2 import FollowEventsResponse, Inference, ListConversationsResponse
-
-
-def plain(message: Message) -> Row:
-    return MessageToDict(message, preserving_proto_field_name=True)
 
 
 def of_conversation(listed: ListConversationsResponse) -> Row:
@@ -36,10 +28,10 @@ def of_inference(inference: Inference) -> Row:
         "model": reply.model,
         "input_tokens": reply.usage.input_tokens,
         "output_tokens": reply.usage.output_tokens,
-        "finish": Finish.Name(reply.finish).removeprefix("FINISH_").lower() if reply.finish else "",
+        "finish": rows.plain(reply)["finish"],
         "text": reply.text,
         "reasoning": reply.reasoning,
-        "calls": [plain(call) for call in reply.calls],
+        "calls": [rows.plain(call) for call in reply.calls],
         "error": inference.failure or None,
         "summary": inference.failure or described["summary"],
     }

@@ -18,12 +18,12 @@ from remit_core.settings import Bus, Settings
 
 @asynccontextmanager
 async def connect(settings: Settings, bus: Bus, *, restoring: bool = False) -> AsyncIterator[Ports]:
-    key = settings.home.service_key
     async with AsyncExitStack() as stack:
         nats = await stack.enter_async_context(jetstream.connection(bus.nats))
         js = nats.jetstream()
         with jetstream.explained():
             log = await StreamLog.open(js)  # First, since it checks the format's version.
+            key = settings.home.service_key
             wire = await Wire.open(nats, key)
             calls = await NatsBus.open(wire, key, settings.server.internal)
             ports = Ports(

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eremit/recorder/v1/backup.proto\x12\x11remit.recorder.v1\"\xce\x02\n\nBackupPart\x12\x32\n\x04item\x18\x01 \x01(\x0b\x32\".remit.recorder.v1.BackupPart.ItemH\x00\x12\x30\n\x03row\x18\x02 \x01(\x0b\x32!.remit.recorder.v1.BackupPart.RowH\x00\x12\x0e\n\x04\x62lob\x18\x03 \x01(\x0cH\x00\x12\x32\n\x04\x66ile\x18\x04 \x01(\x0b\x32\".remit.recorder.v1.BackupPart.FileH\x00\x12\x12\n\x08\x66inished\x18\x05 \x01(\x03H\x00\x1a$\n\x04Item\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x1a\x30\n\x03Row\x12\r\n\x05table\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\x0c\x1a\"\n\x04\x46ile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x42\x06\n\x04kindb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eremit/recorder/v1/backup.proto\x12\x11remit.recorder.v1\"\xe2\x02\n\nBackupPart\x12\x32\n\x04item\x18\x01 \x01(\x0b\x32\".remit.recorder.v1.BackupPart.ItemH\x00\x12\x30\n\x03row\x18\x02 \x01(\x0b\x32!.remit.recorder.v1.BackupPart.RowH\x00\x12\x0e\n\x04\x62lob\x18\x03 \x01(\x0cH\x00\x12\x32\n\x04\x66ile\x18\x04 \x01(\x0b\x32\".remit.recorder.v1.BackupPart.FileH\x00\x12\x12\n\x08\x66inished\x18\x05 \x01(\x03H\x00\x1a$\n\x04Item\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x1a\x30\n\x03Row\x12\r\n\x05table\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\x0c\x1a\x36\n\x04\x46ile\x12\x0c\n\x04name\x18\x01 \x01(\x0c\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x12\n\nexecutable\x18\x03 \x01(\x08\x42\x06\n\x04kindb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,11 +32,11 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'remit.recorder.v1.backup_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_BACKUPPART']._serialized_start=54
-  _globals['_BACKUPPART']._serialized_end=388
+  _globals['_BACKUPPART']._serialized_end=408
   _globals['_BACKUPPART_ITEM']._serialized_start=258
   _globals['_BACKUPPART_ITEM']._serialized_end=294
   _globals['_BACKUPPART_ROW']._serialized_start=296
   _globals['_BACKUPPART_ROW']._serialized_end=344
   _globals['_BACKUPPART_FILE']._serialized_start=346
-  _globals['_BACKUPPART_FILE']._serialized_end=380
+  _globals['_BACKUPPART_FILE']._serialized_end=400
 # @@protoc_insertion_point(module_scope)

@@ -24,12 +24,14 @@ class BackupPart(_message.Message):
         value: bytes
         def __init__(self, table: _Optional[str] = ..., key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
     class File(_message.Message):
-        __slots__ = ("name", "data")
+        __slots__ = ("name", "data", "executable")
         NAME_FIELD_NUMBER: _ClassVar[int]
         DATA_FIELD_NUMBER: _ClassVar[int]
-        name: str
+        EXECUTABLE_FIELD_NUMBER: _ClassVar[int]
+        name: bytes
         data: bytes
-        def __init__(self, name: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
+        executable: bool
+        def __init__(self, name: _Optional[bytes] = ..., data: _Optional[bytes] = ..., executable: _Optional[bool] = ...) -> None: ...
     ITEM_FIELD_NUMBER: _ClassVar[int]
     ROW_FIELD_NUMBER: _ClassVar[int]
     BLOB_FIELD_NUMBER: _ClassVar[int]
