@@ -4,7 +4,7 @@ import json
 import threading
 
 from tests.e2e.conftest import deploy
-from tests.support.model import calls, says, together
+from tests.support.model import Reply, calls, says
 from tests.support.processes import wait_for
 
 
@@ -52,7 +52,7 @@ def test_deleting_stops_a_running_turn_and_its_sub_agent(server, model):
 def test_after_a_restore_nothing_runs_a_second_time(fresh, model, tmp_path, workspace):
     source, held, file = fresh("server").start(), threading.Event(), tmp_path / "backup"
     append = calls("shell_execute", command="echo once >> effects")
-    running = model.script(together(says("Now", held_until=held), append), says("Done."))
+    running = model.script(Reply(("Now",), append.calls, held_until=held), says("Done."))
     waiting = model.script(calls("fs_write", path="asked", content="x"), says("Written."))
     [question] = source.json("run", waiting.task, "-c", "waiting", status=3)["approvals"]
     first = source.spawn("run", running.task, "-c", "running")
