@@ -64,7 +64,7 @@ def live(remit, model):
     run(Reply(status=401), status=1)
     remit.command("resume", "main", status=1)
     remit.command("compact", "main")
-    run(calls("shell_execute", command="seq 30000"), says("Counted."))
+    run(calls("shell_execute", command="seq 10000"), says("Counted."))
     run(calls("agent_settings", recent_tokens=20_000), says("Set."))
     run(calls("agent_delegate", task=model.script(says("Found.")).task), says("Delegated."))
     run(says("A dot."), options=["--image", WORKSPACE / "dot.gif", "--sender", "visitor"])
@@ -75,7 +75,8 @@ def live(remit, model):
     pause_a_turn(remit, model)
     remit.command("branch", "undo", "main")
     remit.command("branch", "redo", "main")
-    run(says("To be hidden."))
+    run(says("A plan."), options=["--plan"])
+    run(says("To be hidden."), options=["--no-plan"])
     hidden = [row["sequence"] for row in remit.json("log", "main") if row["kind"] == "reply"][-1]
     remit.command("branch", "suppress", "main", hidden)
     run(says("Gone."), to="deleted")
