@@ -36,12 +36,7 @@ class Screen(Progress):
         self._tail = ""
         self._spinner = Spinner("dots", style="dim")
         self._download: Notice | None = None
-        self._live = Live(
-            console=self._console,
-            get_renderable=self._in_progress,
-            refresh_per_second=FRAMES_A_SECOND,
-            transient=True,
-        )
+        self._live = self._new_live()
 
     def show(self, update: Update) -> None:
         self._download = None
@@ -82,10 +77,19 @@ class Screen(Progress):
     def pause(self) -> None:
         self._print_tail()
         self._live.stop()
+        self._live = self._new_live()  # Started again, it would erase as many lines as it last drew.
 
     @property
     def width(self) -> int:
         return self._console.width
+
+    def _new_live(self) -> Live:
+        return Live(
+            console=self._console,
+            get_renderable=self._in_progress,
+            refresh_per_second=FRAMES_A_SECOND,
+            transient=True,
+        )
 
     def _print_finished_blocks(self) -> None:
         if (now := time.monotonic()) < self._next_split:
