@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
+import orjson
+
+from remit.messages import Delivery
 from remit_core.contracts import Branches, Conversations, Files
 from remit_core.errors import Invalid
 from remit_core.ids import check_id, new_id
@@ -19,9 +22,11 @@ from remit_core.pb.branches_pb2 import (
 )
 from remit_core.pb.events_pb2 import Preferences
 from remit_core.pb.files_pb2 import RestoreFilesRequest, RestoreFilesResponse
+from remit_core.pb.recorder_pb2 import DeleteConversationRequest, ReadLogRequest, ReadLogResponse
 
 if TYPE_CHECKING:
     from remit.client import Remit, Turn
+    from remit.connection import Api
 
 # Sequences as `remit log ID` shows them, singly or as ranges: [4, range(7, 12)].
 Events = Iterable[int | range]
@@ -31,7 +36,7 @@ class RunOptions(TypedDict, total=False):
     agent: str
     workspace: Path | str | None
     images: Iterable[Path | str | bytes]
-    delivery: Literal["queue", "steer", "quiet"]
+    delivery: Delivery
     sender: str
     pinned: bool
     model: str | None
@@ -128,6 +133,32 @@ class Conversation:
             conversation=self.id, to=to, paths=paths, dry_run=dry_run, force=force
         )
         return await self.remit.call(lambda api: api[Files].restore_files(request))
+
+    async def log(self) -> list[ReadLogResponse]:
+        """Every event of every branch, with long results whole."""
+
+        async def read(api: "Api") -> list[ReadLogResponse]:
+            request = ReadLogRequest(conversation=self.id, whole_texts=True)
+            return [response async for response in api.recorder.read_log(request)]
+
+        return await self.remit.call(read)
+
+    async def export(self, form: Literal["markdown", "json"] = "markdown") -> str:
+        """As `remit export` prints it: the current branch in Markdown, or every event in JSON."""
+        from remit import export
+
+        match form:
+            case "markdown":
+                return export.as_markdown(self.id, await self.log())
+            case "json":
+                return orjson.dumps(export.as_data(self.id, await self.log())).decode()
+        raise Invalid('An export is "markdown" or "json".')
+
+    async def delete(self) -> list[str]:
+        """Erases it for good. Gives the conversations that went: it, and its sub-agents'."""
+        request = DeleteConversationRequest(conversation=self.id)
+        deleted = await self.remit.call(lambda api: api.recorder.delete_conversation(request))
+        return list(deleted.conversations)
 
 
 def selection(events: Events) -> Selection:

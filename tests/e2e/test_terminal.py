@@ -79,3 +79,20 @@ def test_text_is_drawn_as_it_comes_and_none_of_it_is_lost(chat, model):
 
     assert set(kept) <= set(lines)
     assert "END" in "".join(lines)
+
+
+def test_what_is_typed_during_a_turn_joins_it_or_waits_for_its_end(chat, model):
+    held = threading.Event()
+    steered = model.script(says("Changed course."))
+    first = model.script(says("So far", " so good.", held_until=held))
+    chat.type(first.task + "\r")
+
+    chat.until("So far")
+    chat.type(f"{steered.task}\r/branches\rhalf a lin")
+    chat.until("half a lin")
+    held.set()
+    chat.until("Changed course.")
+    chat.until("* main")
+    chat.until("> half a lin")
+
+    assert first.task in str(steered.requests[-1])

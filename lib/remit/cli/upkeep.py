@@ -1,7 +1,6 @@
 """The client of the commands that look at or change a conversation, and must run no turn."""
 
 from collections.abc import Iterable
-from typing import Self
 
 from remit import home_lock, offline
 from remit.client import Remit
@@ -27,12 +26,12 @@ class Upkeep(Remit):
         self._services = [*ESSENTIALS, *services]
         self._rescue = rescue
 
-    async def __aenter__(self) -> Self:
+    async def _connect(self) -> None:
         if await self._is_served():
-            return await super().__aenter__()
-        ports = await self._stack.enter_async_context(offline.opened(self.settings, self._services))
+            return await super()._connect()
+        opening = offline.opened(self.settings, self._services)
+        ports = await self._connections.enter_async_context(opening)
         self.api = Api(ports.bus.client, remote=False)
-        return self
 
     async def _is_served(self) -> bool:
         if self.settings.bus:

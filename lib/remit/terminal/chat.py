@@ -1,11 +1,11 @@
 import shlex
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 from remit.cli.common import Status
 from remit.client import Remit, Turn
 from remit.conversation import Conversation, RunOptions
+from remit.pictures import Image
 from remit.terminal import chat_commands
 from remit.terminal.attendance import Attendance
 from remit.terminal.keyboard import Interrupted, Keyboard, Pipe, Terminal
@@ -65,18 +65,20 @@ class Chat:
         self._exit, self._continued = await self._attendance.attend(turn), True
         self.moved_to = None
 
-    def attach(self, image: Path) -> None:
-        self.conversation.run("", images=[image])  # Checks the file, and sends nothing.
-        self.next["images"] = [*self.next["images"], image]
+    def attach(self, file: str) -> None:
+        self.next["images"] = [*self.next["images"], Image(file).message.data]
 
     async def prefer(self, *, model: str | None = None, plan: bool | None = None) -> None:
         """Until the conversation has begun, they wait for its first message."""
-        if (model, plan) != (None, None) and await self.status():
-            await self.conversation.prefer(model=model, plan=plan)
+        if model and (fault := self.conversation.remit.settings.fault_in_model(model)):
+            raise Invalid(f"Cannot use that model: {fault}.")
         if model is not None:
             self.next["model"] = self._options["model"] = model
         if plan is not None:
             self.next["plan"] = plan
+        if (model, plan) != (None, None) and await self.status():
+            await self.conversation.prefer(model=model, plan=plan)
+            self.next.update({"model": None, "plan": None})
 
     async def status(self) -> GetStatusResponse | None:
         """None before the conversation's first message."""

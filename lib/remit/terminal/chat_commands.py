@@ -9,7 +9,6 @@ from remit.conversation import Conversation
 from remit.terminal import reports
 from remit.terminal.output import one_line
 from remit_core.errors import Invalid
-from remit_core.home import expanded
 from remit_core.pb.branches_pb2 import ChangeBranchResponse
 
 if TYPE_CHECKING:
@@ -101,7 +100,7 @@ async def _pin(chat: "Chat", text: str) -> None:
 
 @_command("/image FILE", "send an image with the next message")
 async def _image(chat: "Chat", file: str) -> None:
-    chat.attach(expanded(file.strip("'\"")))  # A terminal quotes a file that is dropped on it.
+    chat.attach(file.strip("'\""))  # A terminal quotes a file that is dropped on it.
     chat.say("It goes with your next message.", "dim")
 
 

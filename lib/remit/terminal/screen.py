@@ -77,7 +77,8 @@ class Screen(Progress):
     def pause(self) -> None:
         self._print_tail()
         self._live.stop()
-        self._live = self._new_live()  # Started again, it would erase as many lines as it last drew.
+        # Started again, it would erase as many lines as it last drew.
+        self._live = self._new_live()
 
     @property
     def width(self) -> int:
