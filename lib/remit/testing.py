@@ -102,6 +102,7 @@ class ScriptedModel:
         """Gives a `base_url` on loopback. On leaving, raises what went wrong with the script."""
         application = web.Application(client_max_size=0)
         application.router.add_post("/v1/chat/completions", self._answer)
+        application.router.add_get("/v1/models", _list_models)
         runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.1)
         await runner.setup()
         self._fault = None
@@ -156,3 +157,7 @@ class ScriptedModel:
 def _bare_settings(folder: Path, home: Path | str | None) -> Settings:
     (folder / "workspace").mkdir()
     return Settings(home=home_at(home or folder / "home"), workspace=folder / "workspace")
+
+
+async def _list_models(http: web.Request) -> web.Response:
+    return web.json_response({"data": [{"id": NAME}]})

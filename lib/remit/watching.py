@@ -54,6 +54,7 @@ async def news(
         step=quiet,
         debounce=PATIENCE * quiet,
         ignore_permission_denied=True,
+        rust_timeout=250,  # Being cancelled has to wait this long for its thread.
     )
     matters = DefaultFilter()  # It leaves out .git, caches, editors' drafts and the like.
 

@@ -126,7 +126,7 @@ async def test_a_slow_or_broken_context_hook_is_only_a_problem(
     monkeypatch.setattr(link, "BRIEFING_SECONDS", 0.05 if problem == "took over" else 30)
     async with attached(Broken()) as broken:
         described = await broken.describe()
-    [line] = described.problems
+    [line] = described.briefing.problems
     assert '"broken"' in line and problem in line
     assert len(described.tools) == 3 and not described.briefing.injections
 

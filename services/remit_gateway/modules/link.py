@@ -44,7 +44,9 @@ class Link:
             try:
                 described.briefing.injections.extend(await self._injections(request.caller))
             except (Denied, Invalid, Unavailable) as error:
-                described.problems.append(f'The module "{self.name}" gave no context. {error}')
+                described.briefing.problems.append(
+                    f'The module "{self.name}" gave no context. {error}'
+                )
         return described
 
     async def preview(self, request: pb.PreviewRequest) -> pb.PreviewResponse:
