@@ -56,9 +56,8 @@ async def context(
 async def compact(conversation: Conversation, json: Json = False) -> None:
     """Have the model fold all but the latest turn into summaries."""
     from remit.client import Remit
-    from remit.conversation import Conversation as Handle
     from remit.terminal import output, reports, rows
 
     async with Remit(load_settings()) as remit:
-        folded = await Handle(remit, conversation).compact()
+        folded = await remit.conversation(conversation).compact()
     output.print_report(rows.plain(folded), [reports.of_compaction(folded)], as_json=json)

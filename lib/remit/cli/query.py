@@ -30,7 +30,6 @@ async def query_all(operation: Callable[["Api"], AsyncIterator[T]]) -> list[T]:
 async def opened(conversation: str, *services: str) -> AsyncIterator["Conversation"]:
     """For a command that runs no turn in it, and needs the agent service and those others."""
     from remit.cli.upkeep import Upkeep
-    from remit.conversation import Conversation
 
     async with Upkeep(load_settings(), services) as remit:
-        yield Conversation(remit, conversation)
+        yield remit.conversation(conversation)

@@ -60,6 +60,7 @@ async def run(
     json: Json = False,
 ) -> Status:
     """Do one task, and print the answer."""
+    from remit.cli.upkeep import Upkeep
     from remit.client import Remit
     from remit.terminal.attendance import attend_once
     from remit_core.errors import Invalid
@@ -70,7 +71,8 @@ async def run(
         raise Invalid("--steer joins a conversation's turn. Name that with --conversation.")
     with interruptible():
         text = sys.stdin.buffer.read().decode(errors="replace") if task == "-" else task
-    async with Remit(load_settings()) as remit:
+    settings = load_settings()
+    async with Upkeep(settings, ["gateway"]) if no_reply else Remit(settings) as remit:
         turn = remit.run(
             text,
             conversation=conversation,

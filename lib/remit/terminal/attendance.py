@@ -172,7 +172,7 @@ def _remarks(result: TurnResult) -> Iterator[str]:
     elif result.finish in _FINISH_NOTES:
         yield _FINISH_NOTES[result.finish]
     elif not _replied(result):
-        yield f"The message is stored in {result.conversation}, and started no turn."
+        yield f"The message is stored in conversation {result.conversation}. It started no turn."
     elif not result.text.strip():
         yield "The model ended its turn without an answer."
 

@@ -4,13 +4,12 @@ from contextlib import suppress
 
 from remit.cli.common import Status
 from remit.client import Remit, Turn
-from remit.conversation import Conversation, RunOptions
+from remit.conversation import RunOptions
 from remit.pictures import Image
 from remit.terminal import chat_commands
 from remit.terminal.attendance import Attendance
 from remit.terminal.keyboard import Interrupted, Keyboard, Pipe, Terminal
 from remit_core.errors import Invalid, NotFound, RemitError
-from remit_core.ids import new_id
 from remit_core.pb.conversations_pb2 import GetStatusResponse
 
 
@@ -18,7 +17,7 @@ class Chat:
     def __init__(
         self, remit: Remit, conversation: str, options: RunOptions, *, as_json: bool
     ) -> None:
-        self.conversation = Conversation(remit, conversation or new_id())
+        self.conversation = remit.conversation(conversation)
         self.agent = options["agent"] or "default"
         self.folder = remit.workspace(options["workspace"])
         # What goes with the next message alone.
@@ -55,7 +54,7 @@ class Chat:
     async def send(self, text: str, *, pinned: bool = False) -> None:
         options = self.next.copy()
         options["pinned"] |= pinned
-        # An image that cannot be sent must not hold back every later message.
+        # An image that is refused must not hold back every later message.
         self.next["images"] = ()
         await self.attend(self.conversation.run(text, **options))
         self.next.update({"pinned": False, "model": None, "plan": None})
@@ -87,7 +86,7 @@ class Chat:
         return None
 
     def start_another(self) -> None:
-        self.conversation = Conversation(self.conversation.remit, new_id())
+        self.conversation = self.conversation.remit.conversation()
         self.next.update({"model": self._options["model"], "plan": self._options["plan"]})
         self._continued, self.moved_to = False, None
 
