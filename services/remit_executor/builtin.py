@@ -23,6 +23,8 @@ class Builtin:
     # Each takes the workspace and then the call's arguments by name.
     run: Callable[..., Awaitable[str | Shown]]
     preview: Callable[..., Awaitable[str]] | None = None
+    # `run` takes the call itself first, and puts what it changes in the history.
+    records: bool = False
 
 
 def declare(

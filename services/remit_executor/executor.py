@@ -1,5 +1,6 @@
 import json
 from collections.abc import Iterable
+from typing import Any
 
 from cachetools import LRUCache
 
@@ -7,11 +8,12 @@ from remit_core.errors import Invalid
 from remit_core.grants import GrantChecker
 from remit_core.home import Home
 from remit_core.pb import tools_pb2 as pb
-from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_OK
+from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE, OUTCOME_FAILED, OUTCOME_OK
 from remit_core.tool_names import BUILTIN
 from remit_executor import shell
 from remit_executor.briefing import instructions, skills
 from remit_executor.builtin import Builtin, Shown
+from remit_executor.history.histories import Histories
 from remit_executor.mcp_servers import Servers
 from remit_executor.results import PAGE, ToolFailed, capped
 from remit_executor.sandbox import Sandbox
@@ -26,6 +28,7 @@ class Executor:
         files: Iterable[Builtin],
         sandbox: Sandbox,
         servers: Servers,
+        histories: Histories,
     ) -> None:
         self._home = home
         self._grants = grants
@@ -33,6 +36,7 @@ class Executor:
         self._nested = instructions.Nested()
         self._sandbox = sandbox
         self._servers = servers
+        self._histories = histories
         self._workspaces: LRUCache[str, Workspace] = LRUCache(1024)
 
     async def describe(self, request: pb.DescribeRequest) -> pb.DescribeResponse:
@@ -43,6 +47,7 @@ class Executor:
         builtins = [*self._files.values(), await self._shell(), *[skills.TOOL] * bool(found)]
         briefing = None
         if conversation := request.caller.conversation:
+            await self._histories.recover(request.caller, workspace)
             self._nested.start_turn(conversation)
             parts = instructions.standing(workspace, problems), skills.index(found)
             briefing = pb.Briefing(instructions="\n\n".join(filter(None, parts)))
@@ -72,14 +77,28 @@ class Executor:
         try:
             workspace, arguments = self._workspace(call.workspace), json.loads(call.arguments)
             if call.origin != BUILTIN:
-                return await self._servers.call(workspace, call.origin, call.tool, arguments)
-            shown = await (await self._builtin(call)).run(workspace, **arguments)
+                watching = self._histories.watching(call, workspace)
+                return await self._servers.call(
+                    workspace, call.origin, call.tool, arguments, watching
+                )
+            shown = await self._run(call, workspace, arguments)
             text, images = Shown(shown) if isinstance(shown, str) else shown
             if "/" in (path := arguments.get("path", "")) or call.tool == "fs_list":
                 text += self._nested.newly_met(call.caller.conversation, workspace, path)
         except (ToolFailed, Invalid) as failure:
             return pb.InvokeResponse(outcome=OUTCOME_FAILED, text=str(failure))
         return pb.InvokeResponse(outcome=OUTCOME_OK, text=text, images=images)
+
+    async def _run(
+        self, call: pb.Call, workspace: Workspace, arguments: dict[str, Any]
+    ) -> str | Shown:
+        builtin = await self._builtin(call)
+        if builtin.tool.effect == EFFECT_READS_WORKSPACE:
+            return await builtin.run(workspace, **arguments)
+        if builtin.records:
+            return await builtin.run(call, workspace, **arguments)
+        async with self._histories.watching(call, workspace):
+            return await builtin.run(workspace, **arguments)
 
     async def _shell(self) -> Builtin:
         return shell.tool(await self._sandbox.mechanism())

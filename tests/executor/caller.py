@@ -17,6 +17,7 @@ class Caller:
     def __init__(self, ports, workspace):
         self.workspace = workspace
         self.provider = ports.bus.client(contracts.ToolProvider, "executor")
+        self.ports = ports
         self._bus = ports.bus
         self._instance = None
         self.caller = pb.Caller()

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from remit_executor.briefing import front_matter, instructions, skills
 from remit_executor.results import ToolFailed
 from tests.executor.caller import confined
+from tests.executor.chronicle import Chronicle
 
 
 @pytest.fixture(autouse=True)
-def _in_a_conversation(tools):
-    tools.caller.conversation = "c"
+async def _in_a_conversation(tools, workspace):
+    tools.caller.conversation = (await Chronicle(tools.ports, workspace).start()).name
 
 
 def put(file, text):

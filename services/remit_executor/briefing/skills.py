@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from remit_core.credentials import is_credential
 from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE
-from remit_executor import files
 from remit_executor.builtin import Builtin, Shown, declare
 from remit_executor.files import reading
 from remit_executor.files.disk import Entry
+from remit_executor.files.tools import OFFSET, TEXT
 from remit_executor.results import ToolFailed
 from remit_executor.workspace import Workspace
 
@@ -120,10 +120,10 @@ TOOL = Builtin(
         "skill_load",
         "Read a skill's instructions, or another of its files.",
         EFFECT_READS_WORKSPACE,
-        required={"name": files.TEXT},
+        required={"name": TEXT},
         optional={
-            "file": files.TEXT | {"description": f"In the skill's folder. Default: {NAME}"},
-            "offset": files.OFFSET,
+            "file": TEXT | {"description": f"In the skill's folder. Default: {NAME}"},
+            "offset": OFFSET,
         },
     ),
     _load,

@@ -15,13 +15,17 @@ from remit_executor.results import ToolFailed
 from remit_executor.workspace import Workspace
 
 LARGEST = 20_000_000  # Bytes.
-_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+FOLDER_FLAGS = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _EXISTING = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 _NEW = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 
 class Missing(ToolFailed):
     pass
+
+
+class Blocked(ToolFailed):
+    """Something else is where one of the path's folders should be."""
 
 
 class Entry:
@@ -34,40 +38,52 @@ class Entry:
     def read(self, most: int = LARGEST) -> bytes | None:
         """Nothing, when the file has more than `most` bytes."""
         with self._inside(self._folders) as folder:
-            if (size := self._status(folder).st_size) > most:
-                return None
-            file = os.open(self._name, _EXISTING, dir_fd=folder)
-            try:
-                return os.read(file, size)
-            finally:
-                os.close(file)
+            size = self._status(folder).st_size
+            return None if size > most else self._read(folder, size)
 
     def children(self) -> list[str]:
         """Names, those of folders ending in a slash."""
         with self._inside([*self._folders, self._name]) as folder, os.scandir(folder) as found:
             return [child.name + "/" * child.is_dir(follow_symlinks=False) for child in found]
 
+    def check_writable(self) -> None:
+        with suppress(Missing), self._inside(self._folders) as folder:
+            self._replaceable(folder)
+
     def write(self, data: bytes) -> None:
-        """After a crash the file is whole or as it was."""
         with self._inside(self._folders, create=True) as folder:
             before = self._replaceable(folder)
-            draft = f".remit-{secrets.token_hex(6)}"
-            mode = 0o600 if before else 0o666
-            try:
-                with os.fdopen(os.open(draft, _NEW, mode, dir_fd=folder), "wb") as file:
-                    file.write(data)
-                    file.flush()
-                    if before:
-                        with suppress(OSError):  # Only root can give a file away.
-                            os.fchown(file.fileno(), before.st_uid, before.st_gid)
-                        os.fchmod(file.fileno(), stat.S_IMODE(before.st_mode))
-                    os.fsync(file.fileno())
-                os.replace(draft, self._name, src_dir_fd=folder, dst_dir_fd=folder)
-            except OSError:
-                with suppress(OSError):
-                    os.unlink(draft, dir_fd=folder)
-                raise
-            os.fsync(folder)
+            self._replace(folder, data, before, stat.S_IMODE(before.st_mode) if before else None)
+
+    def _read(self, folder: int, size: int) -> bytes:
+        file = os.open(self._name, _EXISTING, dir_fd=folder)
+        try:
+            return os.read(file, size)
+        finally:
+            os.close(file)
+
+    def _replace(
+        self, folder: int, data: bytes, owner: os.stat_result | None, mode: int | None
+    ) -> None:
+        """After a crash the file is whole or as it was."""
+        draft = f".remit-{secrets.token_hex(6)}"
+        try:
+            opened = os.open(draft, _NEW, 0o666 if mode is None else 0o600, dir_fd=folder)
+            with os.fdopen(opened, "wb") as file:
+                file.write(data)
+                file.flush()
+                if owner:
+                    with suppress(OSError):  # Only root can give a file away.
+                        os.fchown(opened, owner.st_uid, owner.st_gid)
+                if mode is not None:
+                    os.fchmod(opened, mode)
+                os.fsync(opened)
+            os.replace(draft, self._name, src_dir_fd=folder, dst_dir_fd=folder)
+        except OSError:
+            with suppress(OSError):
+                os.unlink(draft, dir_fd=folder)
+            raise
+        os.fsync(folder)
 
     def _replaceable(self, folder: int) -> os.stat_result | None:
         try:
@@ -92,13 +108,13 @@ class Entry:
     def _inside(self, names: list[str], *, create: bool = False) -> Iterator[int]:
         opened = []
         try:
-            opened.append(os.open(self.workspace.root, _FOLDER))
+            opened.append(os.open(self.workspace.root, FOLDER_FLAGS))
             for name in names:
                 if create:
                     with suppress(FileExistsError):
                         os.mkdir(name, dir_fd=opened[-1])
                         os.fsync(opened[-1])
-                opened.append(os.open(name, _FOLDER, dir_fd=opened[-1]))
+                opened.append(os.open(name, FOLDER_FLAGS, dir_fd=opened[-1]))
                 self._keep_out_of_home(opened[-1])
             yield opened[-1]
         except OSError as error:
@@ -116,5 +132,7 @@ class Entry:
         if error.errno == errno.ENOENT:
             return Missing(f"{self.path} does not exist. fs_list shows what does.")
         if error.errno == errno.ENOTDIR:
-            return ToolFailed(f"Cannot use {self.path}: {error.filename} is not a folder.")
+            return Blocked(f"Cannot use {self.path}: {error.filename} is not a folder.")
+        if error.errno == errno.ENOTEMPTY:
+            return ToolFailed(f"{self.path} still holds other files.")
         return ToolFailed(f"Cannot use {self.path}: {error.strerror}.")

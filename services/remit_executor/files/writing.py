@@ -1,38 +1,37 @@
 """fs_write and fs_edit, and their previews."""
 
 import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable
 
 from remit_core.credentials import is_credential
+from remit_core.pb.tools_pb2 import Call
 from remit_executor.files import diff, editing
 from remit_executor.files.disk import Entry, Missing
 from remit_executor.files.reading import as_text
+from remit_executor.finishing import Finisher
+from remit_executor.history.histories import Histories
 from remit_executor.results import PAGE, ToolFailed, capped
 from remit_executor.workspace import Workspace
 
 
 class Writer:
-    def __init__(self) -> None:
-        # A file always gets the same thread, so its changes keep their order and never overlap,
-        # not even when the call that waits for one is cancelled.
-        self._lanes = [ThreadPoolExecutor(1, "remit-write") for _ in range(8)]
+    def __init__(self, histories: Histories, finisher: Finisher) -> None:
+        self._histories, self._finisher = histories, finisher
+        # A file always gets the same lock, so its changes keep their order and never overlap.
+        self._locks = [asyncio.Lock() for _ in range(64)]
 
-    def close(self) -> None:
-        for lane in self._lanes:
-            lane.shutdown(cancel_futures=True)
-
-    async def write(self, workspace: Workspace, path: str, content: str) -> str:
+    async def write(self, call: Call, workspace: Workspace, path: str, content: str) -> str:
         entry, data = _target(workspace, path), content.encode()
 
-        def change() -> str:
-            entry.write(data)
+        async def change() -> str:
+            await self._histories.write(call, entry, data)
             return f"Wrote {len(data):,} bytes to {entry.path}."
 
-        return await self._in_order(entry, change)
+        return await self._finisher.run(self._in_order(entry, change))
 
     async def edit(
         self,
+        call: Call,
         workspace: Workspace,
         path: str,
         old_text: str,
@@ -41,17 +40,20 @@ class Writer:
     ) -> str:
         entry = _target(workspace, path)
 
-        def change() -> str:
-            before = as_text(entry, entry.read())
-            after, count = editing.replace(before, old_text, new_text, replace_all)
-            entry.write(after)
+        def edited() -> tuple[bytes, int]:
+            return editing.replace(as_text(entry, entry.read()), old_text, new_text, replace_all)
+
+        async def change() -> str:
+            after, count = await asyncio.to_thread(edited)
+            await self._histories.write(call, entry, after)
             return f"Edited {entry.path}" + (f" in {count} places." if count > 1 else ".")
 
-        return await self._in_order(entry, change)
+        return await self._finisher.run(self._in_order(entry, change))
 
-    async def _in_order(self, entry: Entry, change: Callable[[], str]) -> str:
+    async def _in_order(self, entry: Entry, change: Callable[[], Awaitable[str]]) -> str:
         file = f"{entry.workspace.root.rstrip('/')}/{entry.path}".casefold()
-        return await asyncio.wrap_future(self._lanes[hash(file) % len(self._lanes)].submit(change))
+        async with self._locks[hash(file) % len(self._locks)]:
+            return await change()
 
 
 async def preview_write(workspace: Workspace, path: str, content: str) -> str:

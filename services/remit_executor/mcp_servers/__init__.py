@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import time
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from remit_core.errors import Invalid
@@ -56,8 +57,14 @@ class Servers:
         return described
 
     async def call(
-        self, workspace: Workspace, origin: str, tool: str, arguments: dict[str, Any]
+        self,
+        workspace: Workspace,
+        origin: str,
+        tool: str,
+        arguments: dict[str, Any],
+        watching: AbstractAsyncContextManager[None],
     ) -> pb.InvokeResponse:
+        """A call that may change files is made within `watching`."""
         if (entry := config.read(self._file).get(origin)) is None:
             raise ToolFailed(f'The MCP server "{origin}" has been removed or disabled.')
         try:
@@ -65,7 +72,8 @@ class Servers:
         except Invalid as error:
             raise ToolFailed(f'The MCP server "{origin}" {error}') from None
         await session.ready()
-        return await session.call(tool, arguments)
+        async with nullcontext() if tool in session.said_to_read else watching:
+            return await session.call(tool, arguments)
 
     async def aclose(self) -> None:
         for session in self._running:

@@ -30,6 +30,8 @@ class Session:
         self.launch = launch
         self.problem = problem
         self.tools: dict[str, Tool] = {}
+        # On the server's word, which earns them nothing but to be left out of the file history.
+        self.said_to_read: set[str] = set()
         self.began = time.monotonic()
         self._name = name
         self._client: Client | None = None
@@ -147,6 +149,8 @@ class Session:
                 break
             cursor = page.next_cursor
         self.tools = translate.tools(self._name, listed)
+        reading = (tool for tool in listed if tool.annotations and tool.annotations.read_only_hint)
+        self.said_to_read = {self.tools[tool.name].name for tool in reading}
 
     async def _notice(self, message: object) -> None:
         self._tools_changed |= isinstance(message, types.ToolListChangedNotification)

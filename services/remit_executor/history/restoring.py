@@ -1,0 +1,129 @@
+"""Works out what a restore must do, and does it. All of this blocks."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from remit_core.errors import Invalid
+from remit_core.pb import files_pb2 as pb
+from remit_core.pb.events_pb2 import FileChanges
+from remit_executor.history.ledger import Change
+from remit_executor.history.states import FOLDER, LINK, Found, Spot, State, same
+from remit_executor.results import ToolFailed
+from remit_executor.workspace import Workspace
+
+
+def described(file: FileChanges.File, problem: str = "") -> pb.File:
+    action = pb.ACTION_CHANGE
+    if not (file.before.kind and file.after.kind):
+        action = pb.ACTION_CREATE if file.after.kind else pb.ACTION_DELETE
+    slash = "/" * ((file.after.kind or file.before.kind) == FOLDER)
+    return pb.File(path=file.path + slash, action=action, problem=problem)
+
+
+def undone(history: Sequence[FileChanges], request: pb.RestoreFilesRequest) -> list[FileChanges]:
+    """The end of the history that a request takes back."""
+    if request.before_change:
+        return list(history[request.before_change - 1 :])
+    for index, changes in enumerate(history):
+        is_restore = not changes.tool
+        if changes.sequence + is_restore > request.to:
+            return list(history[index:])
+    return []
+
+
+def chosen(paths: Iterable[str], known: set[str], roots: Iterable[str]) -> set[str]:
+    """Those of the `known` paths that are named, or lie in a folder that is."""
+    picked = set()
+    for given in paths:
+        path = PurePosixPath(given)
+        path = next((path.relative_to(root) for root in roots if path.is_relative_to(root)), path)
+        prefix = f"{path}/" if path.parts else ""
+        if not (named := {each for each in known if f"{each}/".startswith(prefix)}):
+            raise Invalid(
+                f"No change to {given} is recorded. Give a path as `remit files list` shows it."
+            )
+        picked |= named
+    return picked
+
+
+@dataclass
+class Plan:
+    report: pb.RestoreFilesResponse
+    changes: list[Change] = field(default_factory=list)  # Each folder before what it holds.
+    sources: list[FileChanges.File] = field(default_factory=list)  # Where the contents are kept.
+
+
+def plan(
+    workspace: Workspace, undoing: Sequence[FileChanges], paths: set[str] | None, force: bool
+) -> Plan:
+    first, last = dict[str, FileChanges.File](), dict[str, FileChanges.File]()
+    for file in (file for changes in undoing for file in changes.files):
+        first.setdefault(file.path, file)
+        last[file.path] = file
+    # A file cannot come back without its folders.
+    above = {str(folder) for path in paths or () for folder in PurePosixPath(path).parents}
+    gaps = (f"{c.tool} at event {c.sequence}: {c.gap}" for c in undoing if c.gap)
+    planned = Plan(pb.RestoreFilesResponse(gaps=dict.fromkeys(gaps)))
+    for path, source in sorted(first.items()):
+        wanted = source.before
+        if not (paths is None or path in paths or (path in above and wanted.kind == FOLDER)):
+            continue
+        now = Spot(workspace, path).look()
+        if same(now.state, wanted):
+            continue
+        file = FileChanges.File(path=path, before=now.state, after=wanted)
+        if reason := wanted.unkept or now.state.unkept:
+            planned.report.skipped.append(described(file, reason))
+        elif not force and (reason := _conflict(now.state, last[path])):
+            planned.report.conflicts.append(described(file, reason))
+        else:
+            planned.changes.append(Change(file, now.content))
+            planned.sources.append(source)
+    return planned
+
+
+def _conflict(now: State, last: FileChanges.File) -> str:
+    # A write or a restore is recorded first, and may then have failed.
+    if same(now, last.before):
+        return ""
+    if last.doubtful:
+        return "It was changed after Remit had stopped in the middle of a call."
+    return "" if same(now, last.after) else "Somebody else has changed it since."
+
+
+def apply(
+    workspace: Workspace, files: Sequence[FileChanges.File], contents: dict[str, bytes]
+) -> dict[str, str]:
+    """Gives the reason for each path that failed."""
+    failures: dict[str, str] = {}
+
+    def each(order: Iterable[FileChanges.File], step: Callable[[Spot, State, State], None]) -> None:
+        for file in order:
+            if file.path not in failures:
+                try:
+                    step(Spot(workspace, file.path), file.before, file.after)
+                except ToolFailed as failure:
+                    failures[file.path] = str(failure)
+
+    def unlock(spot: Spot, now: State, _: State) -> None:
+        if now.kind == FOLDER:
+            spot.set_folder_mode(now.mode | 0o700)
+
+    def clear(spot: Spot, now: State, wanted: State) -> None:
+        if now.kind and (now.kind != wanted.kind or now.kind == LINK):
+            spot.remove(now)
+
+    def fill(spot: Spot, _: State, wanted: State) -> None:
+        if wanted.kind:
+            spot.put(Found(wanted, contents[spot.path]))
+
+    def lock(spot: Spot, _: State, wanted: State) -> None:
+        if wanted.kind == FOLDER:
+            spot.set_folder_mode(wanted.mode)
+
+    each(files, unlock)
+    each(reversed(files), clear)
+    each(files, fill)
+    each(reversed(files), lock)
+    return failures

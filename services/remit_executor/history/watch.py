@@ -1,0 +1,166 @@
+"""Finds out what calls have changed, by comparing the workspace with its copy.
+
+While a call runs, a marker beside the copy says which. A marker with no call means that Remit died
+in that call, and the comparison is made when the conversation is next used.
+"""
+
+import asyncio
+import json
+import logging
+import os
+import sqlite3
+import time
+from collections.abc import Container
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from remit_core.cipher import Cipher
+from remit_core.errors import Damaged
+from remit_executor.history import copy
+from remit_executor.history.copy import Copy
+from remit_executor.history.ledger import Change, Ledger, Origin
+from remit_executor.history.scan import Scan, TooMuch
+from remit_executor.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+PULSE_SECONDS = 1
+_CONTEXT = "running call"
+_TROUBLE = (TooMuch, OSError, sqlite3.Error, Damaged)
+
+
+class _Marker(NamedTuple):
+    origin: Origin
+    left_out: list[str]
+
+
+class Watch:
+    """Its methods must not overlap, but for `pulse`."""
+
+    def __init__(self, file: Path, workspace: Workspace, ledger: Ledger, cipher: Cipher) -> None:
+        self.calls: list[Origin] = []
+        self._file, self._marker = file, file.with_suffix(".running")
+        self._workspace, self._ledger, self._cipher = workspace, ledger, cipher
+        self._copy: Copy | None = None
+
+    async def begin(self, origin: Origin) -> None:
+        try:
+            await self.catch_up()
+        finally:
+            self.calls.append(origin)
+        if gap := await asyncio.to_thread(self._arm):
+            await self._ledger.append(origin, [], f"Its changes were not recorded. {gap}")
+
+    async def end(self, origin: Origin) -> None:
+        try:
+            await self.catch_up(ending=origin)
+        finally:
+            self.calls.remove(origin)
+
+    async def catch_up(
+        self, *, recorded: Container[str] = (), ending: Origin | None = None
+    ) -> None:
+        """Records what the marked call has changed so far, but for what is `recorded` already."""
+        if not os.access(self._marker, os.F_OK):
+            return
+        try:
+            origin, changes, scan = await asyncio.to_thread(self._compare)
+        except _TROUBLE as error:
+            await self._give_up(error)
+            return
+        try:
+            changes = [change for change in changes if change.file.path not in recorded]
+            gap = f"The files that it made were not recorded. {TooMuch()}" * scan.only_known
+            if changes or gap:
+                await self._ledger.append(origin, changes, gap)
+            others = self.calls.copy()
+            if ending:
+                others.remove(ending)
+            await asyncio.to_thread(self._commit, scan, others)
+        except (OSError, sqlite3.Error) as error:
+            await self._give_up(error)
+        except BaseException:
+            self.close()  # The copy stays as it was, and the comparison is made again.
+            raise
+
+    async def pulse(self) -> None:
+        """The marker's time says how long Remit lived."""
+        while True:
+            await asyncio.sleep(PULSE_SECONDS)
+            with suppress(OSError):
+                os.utime(self._marker)
+
+    def close(self) -> None:
+        if self._copy:
+            self._copy.close()
+        self._copy = None
+
+    def _arm(self) -> str:
+        """Makes the copy match the workspace, or says why it cannot."""
+        if self._workspace.broad:
+            return "The workspace holds a whole home folder."
+        if self._marker.exists():  # Another call is running.
+            return ""
+        try:
+            if fresh := not self._file.exists():
+                self.close()
+            scan = Scan(self._workspace, () if fresh else self._opened().known)
+            self._opened().absorb(scan)
+            self._commit(scan, self.calls[-1:])
+            if fresh:
+                copy.evict(self._file.parent)
+        except _TROUBLE as error:
+            self._discard()
+            if isinstance(error, sqlite3.Error | Damaged) and not fresh:
+                return self._arm()
+            return _cause(error)
+        return ""
+
+    def _compare(self) -> tuple[Origin, list[Change], Scan]:
+        self._file.stat()  # Against an empty copy, every file would seem new.
+        last_pulse = self._marker.stat().st_mtime_ns
+        marker, opened = self._read_marker(), self._opened()
+        left_out = set(marker.left_out)
+        try:
+            scan = Scan(self._workspace, opened.known, left_out)
+        except TooMuch:
+            scan = Scan(self._workspace, opened.known, only_known=True)
+        alive_until = time.time_ns() if self.calls else last_pulse
+        return marker.origin, opened.compare(scan, alive_until + 2 * PULSE_SECONDS * 10**9), scan
+
+    def _commit(self, scan: Scan, running: list[Origin]) -> None:
+        self._opened().commit()
+        if running:
+            data = json.dumps(_Marker(running[0], list(scan.left_out))).encode()
+            draft = self._marker.with_suffix(".draft")
+            draft.write_bytes(self._cipher.encrypt(data, _CONTEXT))
+            draft.replace(self._marker)
+        else:
+            self._marker.unlink(missing_ok=True)
+
+    async def _give_up(self, error: Exception) -> None:
+        log.warning("a call's changes to files were not recorded: %s", _cause(error))
+        with suppress(OSError, Damaged):
+            gap = f"Its changes were not recorded. {_cause(error)}"
+            await self._ledger.append(self._read_marker().origin, [], gap)
+        self._discard()
+
+    def _read_marker(self) -> _Marker:
+        origin, left_out = json.loads(self._cipher.decrypt(self._marker.read_bytes(), _CONTEXT))
+        return _Marker(Origin(*origin), left_out)
+
+    def _opened(self) -> Copy:
+        self._copy = self._copy or Copy(self._file, self._workspace, self._cipher)
+        return self._copy
+
+    def _discard(self) -> None:
+        self.close()
+        with suppress(OSError):
+            copy.discard(self._file)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, TooMuch):
+        return str(error)
+    return f"No copy of the workspace could be kept ({str(error).rstrip('.')})."
