@@ -2,6 +2,7 @@
 
 import json
 import threading
+import uuid
 from urllib.parse import quote
 
 import pytest
@@ -10,7 +11,7 @@ from websockets.sync.client import connect
 
 from remit_core import binding, contracts
 from tests.support.deployment import TOKEN
-from tests.support.model import says
+from tests.support.model import calls, says
 
 AUTHORIZED = {"authorization": f"Bearer {TOKEN}"}
 
@@ -103,6 +104,43 @@ def test_an_abort_on_the_same_socket_does_stop_it(client, model):
     held.set()
 
     assert result["status"] == "STATUS_ABORTED"
+
+
+def test_a_conversation_is_followed_undone_and_deleted(client, model):
+    name, script = uuid.uuid4().hex, model.script(says("Hello"))
+    follow = {"conversation": name, "from_now": True}
+    client.send(id="events", method="Recorder.FollowEvents", request=follow)
+    client.receive("events")
+
+    client.call("Gateway.Run", conversation=name, text=script.task, result_only=True)
+    undone = client.call("Branches.ChangeBranch", conversation=name, undo=1)["response"]
+    while "branch_moved" not in (entry := client.receive("events")["response"]["entry"])["event"]:
+        pass
+    [inference] = client.call("Recorder.ListInferences", conversation=name)["response"].values()
+    deleted = client.call("Recorder.DeleteConversation", conversation=name)["response"]
+
+    assert [glimpse["text"] for glimpse in undone["removed"]] == [script.task, "Hello"]
+    assert entry["envelope"]["parent"] == undone["at"]
+    assert inference["reply"]["text"] == "Hello"
+    assert deleted == {"conversations": [name]}
+
+
+def test_a_module_attaches_by_a_two_way_stream(client, model):
+    name = f"clock{uuid.uuid4().hex[:8]}"
+    tool = {"name": name, "input_schema": '{"type": "object"}', "effect": "EFFECT_HARMLESS"}
+    script = model.script(calls(name), says("It is noon."))
+
+    client.send(id="m", method="Modules.Attach", request={"hello": {"name": name, "tools": [tool]}})
+    assert "welcome" in client.receive("m")["response"]
+    client.send(id=1, method="Gateway.Run", request={"text": script.task})
+    number = client.receive("m")["response"]["number"]
+    result = {"outcome": "OUTCOME_OK", "text": "12:00"}
+    client.send(id="m", request={"number": number, "result": result})
+    client.rest(1)
+    client.send(id="m", done=True)
+
+    assert client.rest("m")[-1] == {"id": "m", "done": True}
+    assert script.results == ["12:00"]
 
 
 def test_every_public_method_is_listed_and_no_other_is_served(client):

@@ -166,7 +166,7 @@ def _remarks(result: TurnResult) -> Iterator[str]:
     if result.status == STATUS_WAITING:
         yield f"`remit approvals list` has the details. After answering, run `{resume}`."
     elif result.status == STATUS_ABORTED:
-        yield f"Stopped. {result.note}".strip()
+        yield result.note or "Stopped."
     elif result.error:
         yield f"{result.error} (`{resume}` tries again.)"
     elif result.finish in _FINISH_NOTES:

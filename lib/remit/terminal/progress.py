@@ -40,8 +40,6 @@ def _aside(event: Event) -> str:
             return summaries.of_fold(event.folded)
         case "withheld":
             return summaries.of_withholding(event.withheld)
-        case "turn_paused":
-            return "Paused for maintenance, until `remit host resume`."
     return ""
 
 
