@@ -7,9 +7,11 @@ from remit_core.errors import NotFound
 from remit_core.pb.events_pb2 import STATUS_ABORTED, STATUS_DONE, STATUS_WAITING
 from remit_core.pb.model_pb2 import OUTCOME_OK, OUTCOME_REFUSED, OUTCOME_UNKNOWN, Outcome
 from remit_core.pb.recorder_pb2 import VerifyRequest
+from remit_core.tool_names import DELEGATE_TOOL, PAGING_TOOL
 from tests.faults.owner import patiently
-from tests.support.model import says
+from tests.support.model import calls, says
 
+RETRY_SAFE = ("fs_read", PAGING_TOOL, DELEGATE_TOOL)
 TIMES_ALLOWED = {OUTCOME_OK: [1], OUTCOME_REFUSED: [0], OUTCOME_UNKNOWN: [0, 1]}
 
 
@@ -20,31 +22,34 @@ def of_kind(kind, log):
 async def check_recovery(owner, *, send_again):
     """Gives the outcomes of the calls that have effects."""
     await owner.rig.idle()
+    log = []
     if owner.messages:
-        log = await patiently(owner.log)
-        nothing_acknowledged_is_lost(owner, log)
+        log, delegated = await patiently(owner.log), await patiently(owner.sub_agents_logs)
+        nothing_acknowledged_is_lost(owner, log, delegated)
         turns_have_ended_unasked(owner, log, await patiently(owner.questions))
 
-    await the_conversation_goes_on(owner, send_again)
+    await the_conversation_goes_on(owner, log, send_again)
 
-    log = await patiently(owner.log)
-    nothing_acknowledged_is_lost(owner, log)
+    log, delegated = await patiently(owner.log), await patiently(owner.sub_agents_logs)
+    nothing_acknowledged_is_lost(owner, log, delegated)
     no_request_counts_twice(log)
-    reads_are_retried(owner, log)
-    outcomes = effects_match_the_record(owner.effects, log)
+    no_request_counts_twice(delegated)
+    safe_calls_are_retried(owner, log)
+    outcomes = effects_match_the_record(owner.effects, log + delegated)
     assert not (await patiently(lambda: owner.rig.api.recorder.verify(VerifyRequest()))).faults
     assert "Traceback" not in owner.rig.logs(), owner.rig.logs()
     return outcomes
 
 
-def nothing_acknowledged_is_lost(owner, log):
+def nothing_acknowledged_is_lost(owner, log, delegated):
     events = {entry.envelope.sequence: entry.event for entry in log}
     for update in owner.shown:
         assert events.get(update.sequence) == update.event, "an event that was shown is lost"
     messages = {(message.id, message.text) for message in of_kind("message", log)}
     assert {(sent.message_id, sent.text) for sent in owner.messages} <= messages
     answers = {
-        (answer.approval_id, answer.approved) for answer in of_kind("approval_answered", log)
+        (answer.approval_id, answer.approved)
+        for answer in of_kind("approval_answered", log + delegated)
     }
     assert {(given.id, given.approve) for given in owner.answers} <= answers
     aborts = {abort.message_id for abort in of_kind("abort_requested", log)}
@@ -67,7 +72,7 @@ def turns_have_ended_unasked(owner, log, listed):
         assert not acknowledged & {question.id for question in listed}
 
 
-async def the_conversation_goes_on(owner, send_again):
+async def the_conversation_goes_on(owner, log, send_again):
     """The scripted model is as strict as any provider about calls and their results."""
     with suppress(NotFound):  # An answer that was taken unheard is no longer asked for.
         if owner.in_doubt and send_again:
@@ -77,7 +82,9 @@ async def the_conversation_goes_on(owner, send_again):
         with suppress(NotFound):
             await patiently(lambda: owner.answer(questions[0]))
         await owner.rig.idle()
-    script = owner.script(says("Still here."))
+    cut = (one.result.call_id for one in of_kind("call_finished", log) if one.whole_text)
+    paging = (calls(PAGING_TOOL, call_id=call_id, find="7500") for call_id in cut)
+    script = owner.script(*paging, says("Still here."))
     result = await patiently(lambda: owner.run(script))
     assert (result.status, result.text) == (STATUS_DONE, "Still here."), result
     await owner.hang_up()
@@ -93,18 +100,18 @@ def no_request_counts_twice(log):
 
 def calls_and_outcomes(log):
     results = [finished.result for finished in of_kind("call_finished", log)]
-    calls = [call for reply in of_kind("reply", log) for call in reply.calls]
-    assert Counter(r.call_id for r in results) == Counter({call.id: 1 for call in calls})
+    made = [call for reply in of_kind("reply", log) for call in reply.calls]
+    assert Counter(r.call_id for r in results) == Counter({call.id: 1 for call in made})
     outcomes = {result.call_id: result.outcome for result in results}
-    return [(call, outcomes[call.id]) for call in calls]
+    return [(call, outcomes[call.id]) for call in made]
 
 
-def reads_are_retried(owner, log):
-    """With services apart, the gate refuses any call while a part of it is away."""
-    if len(owner.rig.shape.processes) == 1:
-        assert all(
-            how == OUTCOME_OK for call, how in calls_and_outcomes(log) if "read" in call.name
-        )
+def safe_calls_are_retried(owner, log):
+    """Unless the turn was stopped, or the gate was closed by the death of a part of it."""
+    stopped = any(end.status == STATUS_ABORTED for end in of_kind("turn_ended", log))
+    if not stopped and len(owner.rig.shape.processes) == 1:
+        for call, outcome in calls_and_outcomes(log):
+            assert outcome == OUTCOME_OK or call.name not in RETRY_SAFE, call
 
 
 def effects_match_the_record(effects, log):

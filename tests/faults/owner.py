@@ -10,7 +10,7 @@ from remit_core.errors import Unavailable
 from remit_core.pb.approvals_pb2 import AnswerApprovalRequest, ListApprovalsRequest
 from remit_core.pb.branches_pb2 import ChangeBranchRequest
 from remit_core.pb.gateway_pb2 import AbortRequest, ResumeRequest, RunRequest
-from remit_core.pb.recorder_pb2 import ReadLogRequest
+from remit_core.pb.recorder_pb2 import ListConversationsRequest, ReadLogRequest
 from tests.faults.rig import PATIENCE_SECONDS, until
 from tests.support.model import calls
 
@@ -83,7 +83,12 @@ class Owner:
         self.in_doubt = None
         self.asked_to_abort = False
         self.heard = ""  # The deltas.
-        self._watching = []
+        self._watching, self._asking, self._delegated = [], [], []
+
+    def delegation(self, *replies):
+        """The call that starts a sub-agent, which will reply so."""
+        self._delegated.append(self.script(*replies).task)
+        return calls("agent_delegate", task=self._delegated[-1])
 
     async def send(self, script, agent="", **options):
         """Returns on acceptance, with a task that gives the turn's result."""
@@ -135,6 +140,8 @@ class Owner:
             conversation=self.conversation, request_id=unique("move"), **change
         )
 
+        self.asked_to_abort |= request.stop_turn
+
         async def made():
             await self.rig.api[contracts.Branches].change_branch(request)
             self.moves.append(request)
@@ -142,24 +149,42 @@ class Owner:
         await self._ask(made)
 
     async def hang_up(self):
+        """Hears the last request out, so that none is on its way during the checks."""
+        await asyncio.gather(*self._asking, return_exceptions=True)
         for task in self._watching:
             task.cancel()
         await asyncio.gather(*self._watching, return_exceptions=True)
 
-    async def questions(self, conversations=()):
+    async def sub_agents(self):
+        if not self._delegated:
+            return []
+        rows = self.rig.api.recorder.list_conversations(ListConversationsRequest())
+        return [row.conversation async for row in rows if row.title in self._delegated]
+
+    async def questions(self):
         listed = await self.rig.api.approvals.list_approvals(ListApprovalsRequest())
-        names = {self.conversation, *conversations}
+        names = {self.conversation, *await self.sub_agents()}
         return [approval for approval in listed.approvals if approval.conversation in names]
 
-    async def log(self, conversation=""):
-        request = ReadLogRequest(conversation=conversation or self.conversation)
+    async def log(self):
+        return await self._log(self.conversation)
+
+    async def sub_agents_logs(self):
+        return [entry for name in await self.sub_agents() for entry in await self._log(name)]
+
+    async def _log(self, conversation):
+        request = ReadLogRequest(conversation=conversation)
         return [row.entry async for row in self.rig.api.recorder.read_log(request)]
 
     async def _ask(self, request):
-        self.in_doubt = request
-        acknowledgement = await request()
-        self.in_doubt = None
-        return acknowledgement
+        async def ask():
+            self.in_doubt = request
+            acknowledgement = await request()
+            self.in_doubt = None
+            return acknowledgement
+
+        self._asking.append(asyncio.create_task(ask()))
+        return await asyncio.shield(self._asking[-1])
 
     async def _watch(self, responses):
         async for response in responses:

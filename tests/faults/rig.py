@@ -22,11 +22,12 @@ from tests.support.processes import ROOT, Brokers
 PATIENCE_SECONDS = 90
 LEASE = "remit_core.cluster.queue.LEASE_SECONDS"
 HEARTBEAT = "remit_core.cluster.requests.HEARTBEAT_SECONDS"
+SEALING = {"remit_recorder.sealer.INTERVAL_SECONDS": 0.2}
 SETTINGS = """
 workspace = "{workspace}"
 server = {{ http = "127.0.0.1:0", grpc = "127.0.0.1:0" }}
 providers.main = {{ kind = "openai", base_url = "{url}", api_key_env = "MAIN_KEY" }}
-policy.allow = ["shell_execute", "agent_delegate"]
+policy.allow = ["shell_execute"]
 
 [agents]
 default = {{ model = "main/scripted" }}
@@ -71,7 +72,8 @@ def fork_server():
     ours, theirs = socket.socketpair()
     command = [sys.executable, "-m", "tests.faults.victim"]
     environment = clean_environment(MAIN_KEY=KEY, REMIT_TOKEN=TOKEN)
-    with theirs, subprocess.Popen(command, stdin=theirs, cwd=ROOT, env=environment), ours:
+    with subprocess.Popen(command, stdin=theirs, cwd=ROOT, env=environment), ours:
+        theirs.close()
         yield ours
 
 
@@ -187,7 +189,7 @@ class Rig(AsyncExitStack):
             self.killed.remove(name)
         victim = await Victim.fork(self._forks, lambda moment: self._reach(name, moment))
         self.victims[name] = victim
-        services, constants = self.shape.processes[name], self.shape.constants
+        services, constants = self.shape.processes[name], SEALING | self.shape.constants
         order = {"home": str(self.home), "services": services, "constants": constants}
         address = await victim.ask(json.dumps(order))
         assert address is not None or name in self.killed, self.logs()

@@ -1,6 +1,7 @@
 """Restarts at moments that users of other runtimes have been hurt by."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
 
@@ -100,3 +101,15 @@ async def test_a_first_start_can_be_killed_between_its_keys(rig_of, shape):
 
     assert fatal in rig.passed
     await check_recovery(owner, send_again=False)
+
+
+@pytest.mark.parametrize("side", ["before", "after"])
+async def test_a_kill_while_sealing_is_not_taken_for_tampering(owner, side):
+    owner.rig.arm(Boundary("all", f"{side} log append audit", 1))
+    with suppress(Unavailable):
+        await owner.run(owner.script(says("Done.")))
+    await owner.rig.struck.wait()
+
+    await owner.rig.start()
+
+    await check_recovery(owner, send_again=True)

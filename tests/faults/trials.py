@@ -45,6 +45,7 @@ class Campaign:
             Trial(scene, boundary, send_again=self.chance.random() < 0.5)
             for scene in self._scenes
             for boundary in self._boundaries[scene]
+            if not boundary.moment.endswith("audit")  # Seals keep their own time, and own test.
         ]
 
     def at_random_moments(self, kills):
