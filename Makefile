@@ -31,6 +31,7 @@ lint: .venv/with-dev
 
 bench: .venv/with-bench servers
 	$(BIN)/python -m bench
+	$(BIN)/python -m bench.length
 
 soak: .venv/with-dev servers
 	$(BIN)/pytest tests/soak --timeout 3600 -s

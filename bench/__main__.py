@@ -3,17 +3,15 @@
 import argparse
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from statistics import median
 
 import psutil
 
 from bench.measure import task_of
-from tests.support.deployment import Deployment
-from tests.support.processes import ROOT, background, free_port
+from bench.setting import deployed, scripted_model, stored_kilobytes
+from tests.support.processes import ROOT
 
 # What each is called, its module in bench/contenders, and what runs beside it.
 CONTENDERS = {
@@ -25,28 +23,6 @@ CONTENDERS = {
 }
 # Steps and runs at once, and how many samples a round takes of that.
 WORKLOADS = {(20, 1): 5, (200, 1): 3, (10, 50): 1}
-NO_TELEMETRY = {"OPENAI_AGENTS_DISABLE_TRACING": "1", "LANGSMITH_TRACING": "false"}
-SETTINGS = """
-[providers.main]
-kind = "openai"
-base_url = "{url}"
-
-[agents.default]
-model = "main/scripted"
-max_steps = 1000
-"""
-
-
-@contextmanager
-def deployed(shape, url):
-    # Not the system's temporary folder, which may be in memory, where a sync costs nothing.
-    (scratch := ROOT / ".scratch").mkdir(exist_ok=True)
-    with (
-        tempfile.TemporaryDirectory(dir=scratch) as folder,
-        Deployment(shape, Path(folder), SETTINGS.format(url=url), **NO_TELEMETRY) as deployment,
-    ):
-        (deployment.workspace / "notes.txt").write_text("Buy milk.\n")
-        yield deployment.start()
 
 
 @contextmanager
@@ -78,14 +54,13 @@ def timings(url, names, rounds):
     return {name: [median(taken) for taken in samples[name].values()] for name in names}
 
 
-def stored_kilobytes(name, url):
+def kilobytes_of_one_run(name, url):
     """All that one run of 200 steps leaves in a new store."""
     module, shape = CONTENDERS[name]
     with deployed("cluster" if shape == "cluster" else "command", url) as deployment:
         with timer(module, url, deployment) as ms_a_step:
             ms_a_step(200, 1)
-        files = [*deployment.home.rglob("*"), *deployment.folder.glob("nats/**/*")]
-        return sum(file.stat().st_size for file in files if file.is_file()) / 1000
+        return stored_kilobytes(deployment)
 
 
 def compare(url, names, rounds):
@@ -98,7 +73,8 @@ def compare(url, names, rounds):
         if peers and name.startswith("Remit"):
             gains = (min(theirs) / ours for ours, *theirs in zip(row, *peers, strict=True))
             cells = [f"{cell} ({gain:.1f}x)" for cell, gain in zip(cells, gains, strict=True)]
-        print(f"| {name} | {' | '.join(cells)} | {stored_kilobytes(name, url):,.0f} |", flush=True)
+        cells.append(f"{kilobytes_of_one_run(name, url):,.0f}")
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def command_seconds(deployment, *arguments):
@@ -126,9 +102,8 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", default="", help="a part of the contenders' names")
-    options, port = parser.parse_args(), free_port()
-    url = f"http://127.0.0.1:{port}/v1"
-    with background([sys.executable, ROOT / "bench/scripted_model.py", "--port", port], port):
+    options = parser.parse_args()
+    with scripted_model() as url:
         compare(url, [name for name in CONTENDERS if options.only in name], options.rounds)
         print()
         footprint(url)

@@ -25,7 +25,7 @@ class Budget:
         """`agent` is as the operator set it: its own settings cannot raise what it may spend."""
         window, folds = agent.context_window, agent.strategy != "passthrough"
         limits = [
-            agent.context_budget or (DEFAULT_TOKENS if folds else 0),
+            agent.context_budget or (DEFAULT_TOKENS if folds and not window else 0),
             window and max(1, min(window * 3 // 4, window - (agent.max_output_tokens or 0))),
             conversation.learned_budgets.get(conversation.setup.model),
         ]
