@@ -15,7 +15,7 @@ DEFAULT_LIMIT = 20
 MAX_LIMIT = 10_000
 # In positions. The log can only be read forwards, so its end is read in ever longer stretches.
 FIRST_STRETCH = 128
-LONGEST_STRETCH = 16_384
+LONGEST_STRETCH = 4096
 _KINDS = {Event.REPLY_FIELD_NUMBER, Event.FOLDED_FIELD_NUMBER, Event.TURN_ENDED_FIELD_NUMBER}
 
 

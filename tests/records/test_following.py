@@ -65,3 +65,17 @@ async def test_of_a_deleted_conversation_only_the_deletion_shows(journal, record
 
     assert (deletion.conversation, deletion.entry.event.WhichOneof("kind")) == ("gone", "erased")
     assert texts([next_one]) == ["whole"]
+
+
+async def test_a_reader_that_falls_far_behind_misses_nothing(ports, monkeypatch):
+    monkeypatch.setattr("remit_core.cluster.log.BUFFER_BYTES", 1000)
+    positions = [await ports.log.append("s", 0, b"first")]
+
+    async with aclosing(ports.log.follow(None)) as items:
+        seen = [await anext(items)]
+        for _ in range(40):
+            positions.append(await ports.log.append("s", positions[-1], b"x" * 100))
+        seen += await take(items, 40)
+
+    assert [item.position for item in seen] == positions
+    assert [item.position async for item in ports.log.read("s")] == positions

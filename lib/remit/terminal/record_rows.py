@@ -4,6 +4,7 @@ from remit.terminal import rows
 from remit.terminal.output import Row
 from remit_core.pb.events_pb2 import Entry
 from remit_core.pb.recorder_pb2 import FollowEventsResponse, Inference, ListConversationsResponse
+from remit_core.pb.records_pb2 import Envelope
 
 
 def of_conversation(listed: ListConversationsResponse) -> Row:
@@ -17,8 +18,8 @@ def of_followed(followed: FollowEventsResponse) -> Row:
 
 def of_inference(inference: Inference) -> Row:
     reply = inference.summary if inference.HasField("summary") else inference.reply
-    entry = Entry(envelope={"time": inference.time}, event={"reply": reply})
-    described = rows.of_entry(entry)
+    envelope = Envelope(sequence=1, time=inference.time)
+    described = rows.of_entry(Entry(envelope=envelope, event={"reply": reply}))
     return {
         "time": described["time"],
         "conversation": inference.conversation,

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 
 import nats.errors
+from nats.aio.msg import Msg
 from nats.js import JetStreamContext
 from nats.js.api import ConsumerConfig, DeliverPolicy, Header
 from nats.js.errors import NotFoundError
@@ -17,6 +18,8 @@ from remit_core.ports import Item
 STREAM = "REMIT_LOG"
 PREFIX = "remit.log."
 READ_SECONDS = 10
+BUFFER_BYTES = 8 * 2**20
+ITEM_BYTES = 200  # What one takes in memory besides its data.
 RETRY_DELAYS = (0.25, 0.75, 2)
 
 
@@ -82,12 +85,26 @@ class StreamLog:
     async def _consume(
         self, stream: str | None, after: int, patience: float | None
     ) -> AsyncGenerator[Item]:
+        while True:
+            async with aclosing(self._until_behind(stream, after, patience)) as items:
+                async for item in items:
+                    # A consumer that is rebuilt after a reconnect may start too early.
+                    if item.position > after:
+                        after = item.position
+                        yield item
+
+    async def _until_behind(
+        self, stream: str | None, after: int, patience: float | None
+    ) -> AsyncGenerator[Item]:
+        """Ends when the reader has let the buffer fill, and has then had all that was in it."""
         start = ConsumerConfig(
             deliver_policy=DeliverPolicy.BY_START_SEQUENCE, opt_start_seq=after + 1
         )
+        buffer = _Buffer()
         with explained():
             subscription = await self._js.subscribe(
                 _subject(stream),
+                cb=buffer.put,
                 stream=STREAM,
                 config=start,
                 ordered_consumer=True,
@@ -95,12 +112,32 @@ class StreamLog:
                 inactive_threshold=1,  # Or it would linger on the server.
             )
             try:
-                while True:
-                    message = await subscription.next_msg(patience)
-                    # A consumer that is rebuilt after a reconnect may start too early.
-                    if (position := message.metadata.sequence.stream) > after:
-                        after = position
-                        yield _item(message.subject, position, message.data)
+                while not buffer.closed:
+                    yield await buffer.take(patience)
             finally:
                 with suppress(nats.errors.Error):
                     await subscription.unsubscribe()
+        while buffer.size:
+            yield await buffer.take(None)
+
+
+class _Buffer:
+    """nats-py's own would grow to 256 MB behind a slow reader, and then lose messages unnoticed."""
+
+    def __init__(self) -> None:
+        self._items: asyncio.Queue[Item] = asyncio.Queue()
+        self.size = 0
+        self.closed = False
+
+    async def put(self, message: Msg) -> None:
+        if not self.closed:
+            position = message.metadata.sequence.stream
+            self._items.put_nowait(_item(message.subject, position, message.data))
+            self.size += len(message.data) + ITEM_BYTES
+            self.closed = self.size > BUFFER_BYTES
+
+    async def take(self, patience: float | None) -> Item:
+        async with asyncio.timeout(None if self.size else patience):
+            item = await self._items.get()
+        self.size -= len(item.data) + ITEM_BYTES
+        return item
