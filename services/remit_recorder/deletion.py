@@ -61,10 +61,8 @@ class Deletion:
                 seen.add(item.stream)
                 for record, _ in records(item)[:1]:
                     entry = await readable(self._journal, item, record)
-                    if (
-                        entry
-                        and entry.event.conversation_started.delegation.conversation in parents
-                    ):
+                    parent = entry and entry.event.conversation_started.delegation.conversation
+                    if parent in parents:
                         children.append(item.stream.removeprefix(INBOX))
         return children
 
