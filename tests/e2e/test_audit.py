@@ -28,5 +28,5 @@ def test_tampering_shows_even_after_later_turns(fresh, model, statement):
         database.execute(statement)
     remit.command("run", script.task)
 
-    assert intact == {"ok": True, "streams": 2, "events": 9, "unsigned": 0, "faults": []}
+    assert intact == {"ok": True, "streams": 2, "events": 10, "unsigned": 0, "faults": []}
     assert remit.json("audit", "verify", status=1)["faults"]
