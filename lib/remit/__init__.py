@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from remit.client import Remit, Turn
     from remit.conversation import Conversation
     from remit.events import Event
-    from remit.module import Module, Speech, TurnStart
-    from remit.mounts import Mount, WorkspaceModule
+    from remit.modules.module import Module, Speech, TurnStart
+    from remit.modules.mounts import Mount, WorkspaceModule
     from remit.pictures import Image
     from remit.statuses import Outcome, Status
     from remit.tools import ToolContext, ToolError, tool
@@ -32,8 +32,8 @@ _EXPORTS = {
     "remit.client": "Remit Turn",
     "remit.conversation": "Conversation",
     "remit.events": "Event",
-    "remit.module": "Module Speech TurnStart",
-    "remit.mounts": "Mount WorkspaceModule",
+    "remit.modules.module": "Module Speech TurnStart",
+    "remit.modules.mounts": "Mount WorkspaceModule",
     "remit.pictures": "Image",
     "remit.statuses": "Outcome Status",
     "remit.tools": "ToolContext ToolError tool",

@@ -26,10 +26,10 @@ from remit_core.pb.modules_pb2 import ListModulesRequest, ModuleStatus
 from remit_core.settings import Settings, split_address
 
 if TYPE_CHECKING:
-    from remit.attachment import Attachment
     from remit.events import Event
     from remit.following import Events
-    from remit.module import Module
+    from remit.modules.attachment import Attachment
+    from remit.modules.module import Module
 
 __all__ = ["Remit", "Turn"]
 
@@ -82,6 +82,7 @@ class Remit:
         self._approve = approve
         self._turns = turns
         self._attachments = self._attachments_for(name, list(tools), list(modules))
+        self._api: Api | None = None
         self._stack = AsyncExitStack()
         self._connections = AsyncExitStack()
         self._reconnecting = asyncio.Lock()
@@ -100,7 +101,21 @@ class Remit:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        await self._stack.__aexit__(*exception)  # type: ignore[arg-type]
+        try:
+            await self._stack.__aexit__(*exception)  # type: ignore[arg-type]
+        finally:
+            self._api = None
+
+    @property
+    def api(self) -> Api:
+        """The public services themselves."""
+        if self._api is None:
+            raise Invalid("Remit works only inside `async with Remit() as remit:`.")
+        return self._api
+
+    @api.setter
+    def api(self, api: Api) -> None:
+        self._api = api
 
     @property
     def settings(self) -> Settings:
@@ -274,8 +289,8 @@ class Remit:
     ) -> list["Attachment"]:
         if not (tools or modules):
             return []
-        from remit.attachment import Attachment
-        from remit.module import Functions
+        from remit.modules.attachment import Attachment
+        from remit.modules.module import Functions
 
         return [Attachment(self, one) for one in [Functions(name, tools)] * bool(tools) + modules]
 

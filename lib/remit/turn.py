@@ -42,16 +42,23 @@ class Turn:
 
     async def text(self) -> AsyncGenerator[str]:
         """The replies' text as it is written. Await the turn afterwards to see how it ended."""
+        gap = ""
         async with aclosing(self.updates()) as updates:
             async for update in updates:
                 if update.delta.text:
-                    yield update.delta.text
+                    yield gap + update.delta.text
+                    gap = ""
+                elif update.event.reply.text:
+                    gap = "\n\n"
 
     async def updates(self, *, result_only: bool = False) -> AsyncGenerator[Update]:
+        decided: set[str] = set()
         while True:
             async with aclosing(self._until_it_ends(result_only)) as updates:
                 async for update in updates:
-                    if update.result.approvals and await self.remit.decide(update.result.approvals):
+                    new = [one for one in update.result.approvals if one.id not in decided]
+                    if new and await self.remit.decide(new):
+                        decided.update(one.id for one in new)
                         break
                     yield update
                 else:

@@ -71,12 +71,17 @@ async def test_nor_on_a_cluster(home):
 
 async def test_a_callback_answers_the_questions():
     writes = calls("fs_write", path="yes", content="") + calls("fs_write", path="no", content="")
-    model = ScriptedModel([writes, says("One of two.")])
+    model = ScriptedModel([says("Writing.") + writes, says("One of two.")])
     async with Remit(model=model, approve=lambda asked: "yes" in asked.arguments) as remit:
         turn = remit.run("Write")
-        assert "".join([text async for text in turn.text()]) == "One of two."
+        assert "".join([text async for text in turn.text()]) == "Writing.\n\nOne of two."
         assert (await turn).status == Status.DONE
         assert [file.name for file in remit.workspace().iterdir()] == ["yes"]
+
+
+async def test_use_outside_the_block_is_explained(home):
+    with pytest.raises(Invalid, match="async with"):
+        await Remit(home=home.path).run("Hello")
 
 
 async def test_a_script_that_runs_out_fails_the_test():

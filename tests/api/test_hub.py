@@ -20,7 +20,11 @@ from remit import (
 from remit.testing import ScriptedModel
 from remit_core import contracts, roster
 from remit_core.errors import Unreached
-from remit_core.pb.modules_pb2 import Attachment, ForgetModuleRequest, SaveStateRequest
+from remit_core.pb.modules_pb2 import (
+    Attachment,
+    ForgetModuleRequest,
+    SaveStateRequest,
+)
 from remit_gateway.modules import link
 
 

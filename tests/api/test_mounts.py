@@ -5,7 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from remit import Invalid, Mount, Outcome, Remit, ToolError, WorkspaceModule, watching
+from remit import Invalid, Mount, Outcome, Remit, ToolError, WorkspaceModule
+from remit.modules import watching
 from remit.testing import ScriptedModel
 from remit_executor.files.disk import Entry
 from remit_executor.workspace import Workspace
@@ -66,17 +67,22 @@ async def test_what_is_out_of_bounds_fails(attached, folders, tmp_path):
 PARTS = ["..", ".", "", "up", "link", "out", "docs", "private.txt", "~", "new", "\0"]
 
 
+@pytest.fixture
+async def started(attached, folders):
+    async with attached(folders):
+        return folders
+
+
 @settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(PARTS), max_size=5))
-def test_no_path_writes_outside_its_mount(folders, tmp_path, parts):
+def test_no_path_writes_outside_its_mount(started, tmp_path, parts):
     def outside():
         files = (p for p in tmp_path.glob("*") for p in (p, *p.glob("*")) if "out" not in p.parts)
         return {path: path.is_file() and path.read_bytes() for path in files}
 
     before = outside()
-    asyncio.run(folders.start())
     with suppress(ToolError):
-        assert folders.write("/".join(["out", *parts]), "x").startswith("Wrote 1 bytes to out/")
+        assert started.write("/".join(["out", *parts]), "x").startswith("Wrote 1 bytes to out/")
     assert outside() == before
 
 

@@ -28,7 +28,7 @@ from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 from remit_core.pb import tools_pb2 as remit_dot_tools_dot_v1_dot_tools__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eremit/gateway/v1/modules.proto\x12\x10remit.gateway.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\x1a\x1aremit/tools/v1/tools.proto\"\xc4\x01\n\rAttachRequest\x12(\n\x05hello\x18\x01 \x01(\x0b\x32\x17.remit.gateway.v1.HelloH\x00\x12\x30\n\x06result\x18\x02 \x01(\x0b\x32\x1e.remit.tools.v1.InvokeResponseH\x00\x12,\n\x08\x62riefing\x18\x03 \x01(\x0b\x32\x18.remit.tools.v1.BriefingH\x00\x12\x11\n\x07problem\x18\x04 \x01(\tH\x00\x12\x0e\n\x06number\x18\x05 \x01(\x04\x42\x06\n\x04kind\"[\n\x05Hello\x12\x0c\n\x04name\x18\x01 \x01(\t\x12#\n\x05tools\x18\x02 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x0e\n\x06\x62riefs\x18\x03 \x01(\x08\x12\x0f\n\x07\x66ollows\x18\x04 \x01(\x08\"\xb7\x01\n\x0e\x41ttachResponse\x12,\n\x07welcome\x18\x01 \x01(\x0b\x32\x19.remit.gateway.v1.WelcomeH\x00\x12$\n\x04\x63\x61ll\x18\x02 \x01(\x0b\x32\x14.remit.tools.v1.CallH\x00\x12\'\n\x05\x62rief\x18\x03 \x01(\x0b\x32\x16.remit.tools.v1.CallerH\x00\x12\x10\n\x06\x63\x61ncel\x18\x04 \x01(\x08H\x00\x12\x0e\n\x06number\x18\x05 \x01(\x04\x42\x06\n\x04kind\"c\n\x07Welcome\x12\x30\n\nattachment\x18\x01 \x01(\x0b\x32\x1c.remit.gateway.v1.Attachment\x12&\n\x05saved\x18\x02 \x01(\x0b\x32\x17.remit.gateway.v1.Saved\".\n\nAttachment\x12\x0e\n\x06module\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\"5\n\x05Saved\x12\x12\n\x05state\x18\x01 \x01(\x0cH\x00\x88\x01\x01\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\x04\x42\x08\n\x06_state\"\x14\n\x12ListModulesRequest\"F\n\x13ListModulesResponse\x12/\n\x07modules\x18\x01 \x03(\x0b\x32\x1e.remit.gateway.v1.ModuleStatus\"=\n\x0cModuleStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x61ttached\x18\x02 \x01(\x08\x12\r\n\x05tools\x18\x03 \x03(\t\"l\n\x10SaveStateRequest\x12\x30\n\nattachment\x18\x01 \x01(\x0b\x32\x1c.remit.gateway.v1.Attachment\x12&\n\x05saved\x18\x02 \x01(\x0b\x32\x17.remit.gateway.v1.Saved\"\x13\n\x11SaveStateResponse\"#\n\x13\x46orgetModuleRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x16\n\x14\x46orgetModuleResponse\"\xb5\x01\n\x12SendMessageRequest\x12\x30\n\nattachment\x18\x01 \x01(\x0b\x32\x1c.remit.gateway.v1.Attachment\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\x12-\n\x07message\x18\x03 \x01(\x0b\x32\x1c.remit.events.v1.UserMessage\x12\r\n\x05\x61gent\x18\x04 \x01(\t\x12\x19\n\x11\x64\x65\x66\x61ult_workspace\x18\x05 \x01(\t\"\x15\n\x13SendMessageResponse\"<\n\x14\x46indLastEventRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x04\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\"\'\n\x15\x46indLastEventResponse\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x04\x32\xb6\x04\n\x0eModulesService\x12O\n\x06\x41ttach\x12\x1f.remit.gateway.v1.AttachRequest\x1a .remit.gateway.v1.AttachResponse(\x01\x30\x01\x12Z\n\x0bListModules\x12$.remit.gateway.v1.ListModulesRequest\x1a%.remit.gateway.v1.ListModulesResponse\x12T\n\tSaveState\x12\".remit.gateway.v1.SaveStateRequest\x1a#.remit.gateway.v1.SaveStateResponse\x12]\n\x0c\x46orgetModule\x12%.remit.gateway.v1.ForgetModuleRequest\x1a&.remit.gateway.v1.ForgetModuleResponse\x12Z\n\x0bSendMessage\x12$.remit.gateway.v1.SendMessageRequest\x1a%.remit.gateway.v1.SendMessageResponse\x12`\n\rFindLastEvent\x12&.remit.gateway.v1.FindLastEventRequest\x1a\'.remit.gateway.v1.FindLastEventResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eremit/gateway/v1/modules.proto\x12\x10remit.gateway.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\x1a\x1aremit/tools/v1/tools.proto\"\xc4\x01\n\rAttachRequest\x12(\n\x05hello\x18\x01 \x01(\x0b\x32\x17.remit.gateway.v1.HelloH\x00\x12\x30\n\x06result\x18\x02 \x01(\x0b\x32\x1e.remit.tools.v1.InvokeResponseH\x00\x12,\n\x08\x62riefing\x18\x03 \x01(\x0b\x32\x18.remit.tools.v1.BriefingH\x00\x12\x11\n\x07problem\x18\x04 \x01(\tH\x00\x12\x0e\n\x06number\x18\x05 \x01(\x04\x42\x06\n\x04kind\"[\n\x05Hello\x12\x0c\n\x04name\x18\x01 \x01(\t\x12#\n\x05tools\x18\x02 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x0e\n\x06\x62riefs\x18\x03 \x01(\x08\x12\x0f\n\x07\x66ollows\x18\x04 \x01(\x08\"\xb7\x01\n\x0e\x41ttachResponse\x12,\n\x07welcome\x18\x01 \x01(\x0b\x32\x19.remit.gateway.v1.WelcomeH\x00\x12$\n\x04\x63\x61ll\x18\x02 \x01(\x0b\x32\x14.remit.tools.v1.CallH\x00\x12\'\n\x05\x62rief\x18\x03 \x01(\x0b\x32\x16.remit.tools.v1.CallerH\x00\x12\x10\n\x06\x63\x61ncel\x18\x04 \x01(\x08H\x00\x12\x0e\n\x06number\x18\x05 \x01(\x04\x42\x06\n\x04kind\"q\n\x07Welcome\x12\x30\n\nattachment\x18\x01 \x01(\x0b\x32\x1c.remit.gateway.v1.Attachment\x12&\n\x05saved\x18\x02 \x01(\x0b\x32\x17.remit.gateway.v1.Saved\x12\x0c\n\x04home\x18\x03 \x01(\t\".\n\nAttachment\x12\x0e\n\x06module\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\"5\n\x05Saved\x12\x12\n\x05state\x18\x01 \x01(\x0cH\x00\x88\x01\x01\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\x04\x42\x08\n\x06_state\"\x14\n\x12ListModulesRequest\"F\n\x13ListModulesResponse\x12/\n\x07modules\x18\x01 \x03(\x0b\x32\x1e.remit.gateway.v1.ModuleStatus\"=\n\x0cModuleStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x61ttached\x18\x02 \x01(\x08\x12\r\n\x05tools\x18\x03 \x03(\t\"l\n\x10SaveStateRequest\x12\x30\n\nattachment\x18\x01 \x01(\x0b\x32\x1c.remit.gateway.v1.Attachment\x12&\n\x05saved\x18\x02 \x01(\x0b\x32\x17.remit.gateway.v1.Saved\"\x13\n\x11SaveStateResponse\"#\n\x13\x46orgetModuleRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x16\n\x14\x46orgetModuleResponse\"\xb5\x01\n\x12SendMessageRequest\x12\x30\n\nattachment\x18\x01 \x01(\x0b\x32\x1c.remit.gateway.v1.Attachment\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\x12-\n\x07message\x18\x03 \x01(\x0b\x32\x1c.remit.events.v1.UserMessage\x12\r\n\x05\x61gent\x18\x04 \x01(\t\x12\x19\n\x11\x64\x65\x66\x61ult_workspace\x18\x05 \x01(\t\"\x15\n\x13SendMessageResponse\"<\n\x14\x46indLastEventRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x04\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\"\'\n\x15\x46indLastEventResponse\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x04\x32\xb6\x04\n\x0eModulesService\x12O\n\x06\x41ttach\x12\x1f.remit.gateway.v1.AttachRequest\x1a .remit.gateway.v1.AttachResponse(\x01\x30\x01\x12Z\n\x0bListModules\x12$.remit.gateway.v1.ListModulesRequest\x1a%.remit.gateway.v1.ListModulesResponse\x12T\n\tSaveState\x12\".remit.gateway.v1.SaveStateRequest\x1a#.remit.gateway.v1.SaveStateResponse\x12]\n\x0c\x46orgetModule\x12%.remit.gateway.v1.ForgetModuleRequest\x1a&.remit.gateway.v1.ForgetModuleResponse\x12Z\n\x0bSendMessage\x12$.remit.gateway.v1.SendMessageRequest\x1a%.remit.gateway.v1.SendMessageResponse\x12`\n\rFindLastEvent\x12&.remit.gateway.v1.FindLastEventRequest\x1a\'.remit.gateway.v1.FindLastEventResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,33 +44,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ATTACHRESPONSE']._serialized_start=455
   _globals['_ATTACHRESPONSE']._serialized_end=638
   _globals['_WELCOME']._serialized_start=640
-  _globals['_WELCOME']._serialized_end=739
-  _globals['_ATTACHMENT']._serialized_start=741
-  _globals['_ATTACHMENT']._serialized_end=787
-  _globals['_SAVED']._serialized_start=789
-  _globals['_SAVED']._serialized_end=842
-  _globals['_LISTMODULESREQUEST']._serialized_start=844
-  _globals['_LISTMODULESREQUEST']._serialized_end=864
-  _globals['_LISTMODULESRESPONSE']._serialized_start=866
-  _globals['_LISTMODULESRESPONSE']._serialized_end=936
-  _globals['_MODULESTATUS']._serialized_start=938
-  _globals['_MODULESTATUS']._serialized_end=999
-  _globals['_SAVESTATEREQUEST']._serialized_start=1001
-  _globals['_SAVESTATEREQUEST']._serialized_end=1109
-  _globals['_SAVESTATERESPONSE']._serialized_start=1111
-  _globals['_SAVESTATERESPONSE']._serialized_end=1130
-  _globals['_FORGETMODULEREQUEST']._serialized_start=1132
-  _globals['_FORGETMODULEREQUEST']._serialized_end=1167
-  _globals['_FORGETMODULERESPONSE']._serialized_start=1169
-  _globals['_FORGETMODULERESPONSE']._serialized_end=1191
-  _globals['_SENDMESSAGEREQUEST']._serialized_start=1194
-  _globals['_SENDMESSAGEREQUEST']._serialized_end=1375
-  _globals['_SENDMESSAGERESPONSE']._serialized_start=1377
-  _globals['_SENDMESSAGERESPONSE']._serialized_end=1398
-  _globals['_FINDLASTEVENTREQUEST']._serialized_start=1400
-  _globals['_FINDLASTEVENTREQUEST']._serialized_end=1460
-  _globals['_FINDLASTEVENTRESPONSE']._serialized_start=1462
-  _globals['_FINDLASTEVENTRESPONSE']._serialized_end=1501
-  _globals['_MODULESSERVICE']._serialized_start=1504
-  _globals['_MODULESSERVICE']._serialized_end=2070
+  _globals['_WELCOME']._serialized_end=753
+  _globals['_ATTACHMENT']._serialized_start=755
+  _globals['_ATTACHMENT']._serialized_end=801
+  _globals['_SAVED']._serialized_start=803
+  _globals['_SAVED']._serialized_end=856
+  _globals['_LISTMODULESREQUEST']._serialized_start=858
+  _globals['_LISTMODULESREQUEST']._serialized_end=878
+  _globals['_LISTMODULESRESPONSE']._serialized_start=880
+  _globals['_LISTMODULESRESPONSE']._serialized_end=950
+  _globals['_MODULESTATUS']._serialized_start=952
+  _globals['_MODULESTATUS']._serialized_end=1013
+  _globals['_SAVESTATEREQUEST']._serialized_start=1015
+  _globals['_SAVESTATEREQUEST']._serialized_end=1123
+  _globals['_SAVESTATERESPONSE']._serialized_start=1125
+  _globals['_SAVESTATERESPONSE']._serialized_end=1144
+  _globals['_FORGETMODULEREQUEST']._serialized_start=1146
+  _globals['_FORGETMODULEREQUEST']._serialized_end=1181
+  _globals['_FORGETMODULERESPONSE']._serialized_start=1183
+  _globals['_FORGETMODULERESPONSE']._serialized_end=1205
+  _globals['_SENDMESSAGEREQUEST']._serialized_start=1208
+  _globals['_SENDMESSAGEREQUEST']._serialized_end=1389
+  _globals['_SENDMESSAGERESPONSE']._serialized_start=1391
+  _globals['_SENDMESSAGERESPONSE']._serialized_end=1412
+  _globals['_FINDLASTEVENTREQUEST']._serialized_start=1414
+  _globals['_FINDLASTEVENTREQUEST']._serialized_end=1474
+  _globals['_FINDLASTEVENTRESPONSE']._serialized_start=1476
+  _globals['_FINDLASTEVENTRESPONSE']._serialized_end=1515
+  _globals['_MODULESSERVICE']._serialized_start=1518
+  _globals['_MODULESSERVICE']._serialized_end=2084
 # @@protoc_insertion_point(module_scope)

@@ -51,12 +51,14 @@ class AttachResponse(_message.Message):
     def __init__(self, welcome: _Optional[_Union[Welcome, _Mapping]] = ..., call: _Optional[_Union[_tools_pb2.Call, _Mapping]] = ..., brief: _Optional[_Union[_tools_pb2.Caller, _Mapping]] = ..., cancel: _Optional[bool] = ..., number: _Optional[int] = ...) -> None: ...
 
 class Welcome(_message.Message):
-    __slots__ = ("attachment", "saved")
+    __slots__ = ("attachment", "saved", "home")
     ATTACHMENT_FIELD_NUMBER: _ClassVar[int]
     SAVED_FIELD_NUMBER: _ClassVar[int]
+    HOME_FIELD_NUMBER: _ClassVar[int]
     attachment: Attachment
     saved: Saved
-    def __init__(self, attachment: _Optional[_Union[Attachment, _Mapping]] = ..., saved: _Optional[_Union[Saved, _Mapping]] = ...) -> None: ...
+    home: str
+    def __init__(self, attachment: _Optional[_Union[Attachment, _Mapping]] = ..., saved: _Optional[_Union[Saved, _Mapping]] = ..., home: _Optional[str] = ...) -> None: ...
 
 class Attachment(_message.Message):
     __slots__ = ("module", "instance")

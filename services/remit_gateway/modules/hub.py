@@ -37,6 +37,7 @@ class Hub:
             welcome = pb.Welcome(
                 attachment=pb.Attachment(module=link.name, instance=link.instance),
                 saved=await self._shelf.load(link.name, follows=hello.follows),
+                home=str(self._ports.settings.home.path),
             )
             yield pb.AttachResponse(welcome=welcome)
             async with aclosing(link.questions()) as questions:
@@ -107,8 +108,8 @@ class Hub:
         address = (await roster.addresses(self._ports.store)).get(name)
         if await self._describe(address):
             raise Conflict(
-                f'A module named "{name}" is attached. Stop the program that runs it, '
-                "or use another name."
+                f'A module named "{name}" is attached. Stop the program that runs it first. '
+                "Two modules cannot share a name."
             )
         return address
 

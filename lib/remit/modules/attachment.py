@@ -7,10 +7,10 @@ from contextlib import aclosing, asynccontextmanager
 from typing import TYPE_CHECKING
 
 from remit.connection import Api
-from remit.errands import Errands
-from remit.listener import Listener
-from remit.module import Module
-from remit.state import State
+from remit.modules.errands import Errands
+from remit.modules.listener import Listener
+from remit.modules.module import Module
+from remit.modules.state import State
 from remit_core import contracts
 from remit_core.errors import Invalid, RemitError, Unavailable
 from remit_core.pb import modules_pb2 as pb
@@ -32,6 +32,7 @@ class Attachment:
         self.remit = remit
         # Why it is not attached just now.
         self.fault: RemitError | None = None
+        self.server_home = ""
         self._module = module
         self._state = State(module, self._store)
         self._errands = Errands(module, self._state)
@@ -58,7 +59,8 @@ class Attachment:
                     async with running(self._work()):
                         await asyncio.sleep(0)  # So that it has begun before the block does.
                         yield
-                    await self._listener.caught_up()
+                    if not self.fault:
+                        await self._listener.caught_up()
                 finally:
                     await module.stop()
                     if not self._listener.in_mid_event:  # That event will come again.
@@ -133,7 +135,7 @@ class Attachment:
             welcome = (await anext(responses)).welcome
             self._state.load(welcome.saved)
             self._listener.start_over()
-            self._id, self.fault = welcome.attachment, None
+            self._id, self.server_home, self.fault = welcome.attachment, welcome.home, None
             if not self._welcomed.done():
                 self._welcomed.set_result(None)
             async with running(self._listener.listen(self._started)):

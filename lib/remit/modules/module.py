@@ -15,8 +15,8 @@ from remit_core.ids import new_id
 from remit_core.pb.events_pb2 import Sender, UserMessage
 
 if TYPE_CHECKING:
-    from remit.attachment import Attachment
     from remit.client import Remit, Turn
+    from remit.modules.attachment import Attachment
 
 
 @dataclass(frozen=True)

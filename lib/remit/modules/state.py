@@ -9,7 +9,7 @@ import orjson
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError
 
-from remit.module import Module
+from remit.modules.module import Module
 from remit_core.errors import Invalid, RemitError
 from remit_core.pb.modules_pb2 import Saved
 

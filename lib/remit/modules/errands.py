@@ -5,8 +5,8 @@ import logging
 from collections.abc import AsyncIterator, Callable
 
 from remit import callbacks
-from remit.module import Module, TurnStart
-from remit.state import State
+from remit.modules.module import Module, TurnStart
+from remit.modules.state import State
 from remit.tools import FunctionTool, failure
 from remit_core.errors import RemitError
 from remit_core.pb.events_pb2 import Injection

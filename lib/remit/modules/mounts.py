@@ -13,13 +13,13 @@ from typing import Annotated, Any
 import platformdirs
 from pydantic import Field
 
-from remit import watching
-from remit.module import Module, TurnStart
+from remit.modules import watching
+from remit.modules.module import Module, TurnStart
 from remit.pictures import Image
 from remit.tools import ToolContext, ToolError, tool
 from remit_core.credentials import is_credential
 from remit_core.errors import Invalid, RemitError
-from remit_core.home import Home, expanded
+from remit_core.home import expanded
 from remit_core.ids import check_id
 from remit_executor.files import reading
 from remit_executor.files.disk import Entry
@@ -70,7 +70,7 @@ class WorkspaceModule(Module):
         return [self.list_folder, self.read, self.search, *writes]
 
     async def start(self) -> None:
-        home = self._home()
+        home = self._attached().server_home
         self._places = {name: _place(name, mount, home) for name, mount in self._mounts.items()}
 
     async def run(self) -> None:
@@ -145,21 +145,17 @@ class WorkspaceModule(Module):
         except ToolFailed as failure:
             raise ToolError(f"In {name}/: {failure}".replace("fs_list", "mount_list")) from None
 
-    def _home(self) -> Home:
-        """The one that no tool may touch. A client of a server may have one besides."""
-        with suppress(Invalid):
-            return self.remit.settings.home
-        usual = expanded(os.environ.get("REMIT_HOME") or platformdirs.user_data_dir("remit"))
-        return Home(usual if usual.exists() else Path(os.devnull))
 
-
-def _place(name: str, mount: Mount, home: Home) -> Workspace:
+def _place(name: str, mount: Mount, server_home: str) -> Workspace:
     folder = expanded(mount.folder).resolve()
     if not folder.is_dir():
         raise Invalid(f'The mount "{name}" is at {folder}, which is not a folder. Make it first.')
-    if folder.is_relative_to(home.path.resolve()):
-        raise Invalid(f'The mount "{name}" is inside REMIT_HOME, which no tool may touch.')
-    place = Workspace.at(str(folder), home)
+    usual_home = os.environ.get("REMIT_HOME") or platformdirs.user_data_dir("remit")
+    homes = {expanded(home).resolve() for home in (server_home, usual_home)}
+    held = [home for home in homes if home.is_relative_to(folder) and home.exists()]
+    if len(held) > 1 or any(folder.is_relative_to(home) for home in homes):
+        raise Invalid(f'The mount "{name}" overlaps REMIT_HOME, which no tool may touch.')
+    place = Workspace(str(folder), str(held[0]) if held else os.devnull)
     if place.broad or is_credential(folder / "file"):
         raise Invalid(
             f'The mount "{name}" holds credentials or a whole home folder, and a mount is read '

@@ -9,8 +9,8 @@ from cachetools import LRUCache
 from remit.connection import Api
 from remit.events import TYPES, Event, fields_named
 from remit.following import Events, tell
-from remit.module import Module, Speech
-from remit.state import State
+from remit.modules.module import Module, Speech
+from remit.modules.state import State
 from remit_core.errors import RemitError
 from remit_core.pb.recorder_pb2 import ReadLogRequest
 

@@ -1,0 +1,1 @@
+"""Modules as users write them, and what keeps one attached to the gateway's hub."""
