@@ -8,7 +8,7 @@ from pydantic import Field
 from remit import Approval, Remit, ToolContext, ToolError, tool
 
 STOCK = {"tea": 3, "coffee": 0}
-ORDERS = {}
+ORDERS: dict[str, dict] = {}
 
 
 @tool(read_only=True)

@@ -93,10 +93,15 @@ class Remit:
                 staged = self._script.staged(self._home, self._in_code)
                 self._settings = await stack.enter_async_context(staged)
             await stack.enter_async_context(self._connections)
-            await self._connect()
+            # Modules outlast this process's turns, which would otherwise go on without tools.
+            await self._connect(last=(modules := AsyncExitStack()))
+            if self.api.remote:
+                await stack.enter_async_context(modules)
             await self._check_connection()
             for attachment in self._attachments:
-                await stack.enter_async_context(attachment.kept())
+                await modules.enter_async_context(attachment.kept())
+            for attachment in self._attachments:
+                await stack.enter_async_context(attachment.at_work())
             self._stack = stack.pop_all()
         return self
 
@@ -262,11 +267,11 @@ class Remit:
             if take_over or connection.has_successor(self.settings, lost.host):
                 await self._connect()
 
-    async def _connect(self) -> None:
+    async def _connect(self, last: AsyncExitStack | None = None) -> None:
         self.api = await self._connections.enter_async_context(
             connection.dial(*self._server)
             if self._server
-            else connection.connect(self.settings, turns=self._turns)
+            else connection.connect(self.settings, turns=self._turns, last=last)
         )
 
     async def _check_connection(self) -> None:

@@ -1,7 +1,7 @@
 """Finds the running Remit, or starts one in this process."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -39,8 +39,13 @@ class Api:
 
 
 @asynccontextmanager
-async def connect(settings: Settings, *, turns: bool = True) -> AsyncIterator[Api]:
-    """Without `turns` less is started, and other commands wait for the block to end."""
+async def connect(
+    settings: Settings, *, turns: bool = True, last: AsyncExitStack | None = None
+) -> AsyncIterator[Api]:
+    """Without `turns` less is started, and other commands wait for the block to end.
+
+    If the turns run in this process, `last` is closed once they have stopped.
+    """
     if settings.bus:
         async with dial(_dialable(settings.server.grpc), settings.home.token) as api:
             yield api
@@ -54,7 +59,7 @@ async def connect(settings: Settings, *, turns: bool = True) -> AsyncIterator[Ap
                 yield api
         elif turns:
             async with (
-                launcher.embedded(settings) as ports,
+                launcher.embedded(settings, last=last) as ports,
                 launcher.hosting(ports, lock, drain=True),
             ):
                 yield Api(ports.bus.client, remote=False)

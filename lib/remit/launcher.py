@@ -4,7 +4,7 @@ import importlib
 import os
 import secrets
 from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, nullcontext
 from typing import cast
 
 from remit import home_lock
@@ -34,12 +34,20 @@ async def services(ports: Ports, names: Iterable[str]) -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def embedded(
-    settings: Settings, names: Iterable[str] = SERVICES, *, long_lived: bool = False
+    settings: Settings,
+    names: Iterable[str] = SERVICES,
+    *,
+    long_lived: bool = False,
+    last: AsyncExitStack | None = None,
 ) -> AsyncIterator[Ports]:
-    """The caller holds the home's lock."""
+    """The caller holds the home's lock. `last` is closed after the services, before the store."""
     from remit_core.embedded import connect
 
-    async with connect(settings, long_lived=long_lived) as ports, services(ports, names):
+    async with (
+        connect(settings, long_lived=long_lived) as ports,
+        last or nullcontext(),
+        services(ports, names),
+    ):
         yield ports
 
 

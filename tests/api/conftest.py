@@ -42,8 +42,8 @@ def attached(monkeypatch):
     seen, embedded = [], launcher.embedded
 
     @asynccontextmanager
-    async def noting_ports(*arguments):
-        async with embedded(*arguments) as ports:
+    async def noting_ports(*arguments, **options):
+        async with embedded(*arguments, **options) as ports:
             seen.append(ports)
             yield ports
 

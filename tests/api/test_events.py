@@ -74,6 +74,24 @@ async def test_a_module_misses_nothing_while_it_is_away_and_repeats_nothing(home
     assert second.state == {"ends": ["1", "2", "3"]}
 
 
+async def test_a_module_can_save_and_send_as_it_starts_and_stops(home, workspace):
+    class Polite(Module):
+        async def start(self):
+            self.state["starts"] = self.state.get("starts", 0) + 1
+
+        async def stop(self):
+            self.state["stops"] = self.state.get("stops", 0) + 1
+            await self.send("c", "Goodbye", delivery="quiet")
+
+    options = {"model": (model := ScriptedModel([says(".")])), "workspace": workspace}
+    async with Remit(**options, home=home.path, modules=[Polite()]):
+        pass
+    async with Remit(**options, home=home.path, modules=[polite := Polite()]) as remit:
+        assert polite.state == {"starts": 2, "stops": 1}
+        await remit.run("Hello", conversation="c")
+    assert "Goodbye" in model.requests[0].user_messages[0]
+
+
 async def test_an_event_whose_handler_was_cut_short_comes_again(home, until):
     class Stuck(Ears):
         name, stuck = "ears", False

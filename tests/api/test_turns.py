@@ -133,8 +133,56 @@ async def test_an_outside_change_is_told_quietly_and_the_agents_own_is_not(works
     async with Remit(model=model, modules=modules, allow=["mount_write"]) as remit:
         await remit.run("Write", conversation="c")
         async with remit.events("message") as messages, asyncio.timeout(30):
-            (workspace / "theirs").write_text("x")
+            (workspace / "theirs").mkdir()
             assert (await anext(aiter(messages))).text.endswith(":\nchanged: w/theirs")
         await remit.run("What is new?", conversation="c")
     assert len(model.requests) == 3
     assert "".join(model.requests[-1].user_messages).count("changed: w/") == 1
+
+
+async def test_an_abort_cancels_the_function(until):
+    progress = []
+
+    @tool(read_only=True)
+    async def wait():
+        progress.append("begun")
+        try:
+            await asyncio.Future()
+        except asyncio.CancelledError:
+            progress.append("cancelled")
+            raise
+
+    async with Remit(model=ScriptedModel([calls("wait")]), tools=[wait]) as remit:
+        turn = asyncio.ensure_future(remit.run("Wait", conversation="c"))
+        await until(lambda: progress)
+        await remit.abort("c")
+        assert (await turn).status == Status.ABORTED
+        await until(lambda: progress == ["begun", "cancelled"])
+
+
+async def test_a_new_program_repeats_only_the_retry_safe_call(home, workspace, until):
+    runs = []
+
+    async def note(context: ToolContext):
+        runs.append(context.call_id)
+        if len(runs) <= 2:
+            await asyncio.Future()
+
+    @tool(retry_safe=True)
+    async def safe(context: ToolContext):
+        await note(context)
+
+    model = ScriptedModel([calls("safe") + calls("note"), says("Checked.")])
+    options = {"home": home.path, "workspace": workspace, "tools": [safe, note], "allow": "app__*"}
+
+    async def program():
+        async with Remit(model=model, **options) as remit:
+            return await (remit.resume("c") if runs else remit.run("Go", conversation="c"))
+
+    first = asyncio.create_task(program())
+    await until(lambda: len(runs) == 2)
+    first.cancel()
+    await asyncio.wait([first])
+    result = await program()
+    assert [call.name for call in result.unknown_outcomes] == ["note"]
+    assert (len(runs), len(set(runs))) == (3, 2)

@@ -56,17 +56,21 @@ class Attachment:
                 await self.save()
                 self._started.set()
                 try:
-                    async with running(self._work()):
-                        await asyncio.sleep(0)  # So that it has begun before the block does.
-                        yield
-                    if not self.fault:
-                        await self._listener.caught_up()
+                    yield
                 finally:
                     await module.stop()
                     if not self._listener.in_mid_event:  # That event will come again.
                         await self._state.try_to_save()
         finally:
             module._attachment = None
+
+    @asynccontextmanager
+    async def at_work(self) -> AsyncIterator[None]:
+        async with running(self._work()):
+            await asyncio.sleep(0)  # So that it has begun before the block does.
+            yield
+        if not self.fault:
+            await self._listener.caught_up()
 
     async def save(self) -> None:
         await self._state.save()
