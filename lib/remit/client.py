@@ -85,6 +85,8 @@ class Remit:
         self._api: Api | None = None
         self._stack = AsyncExitStack()
         self._connections = AsyncExitStack()
+        # They outlast this process's turns, which would otherwise go on without their tools.
+        self._modules = AsyncExitStack()
         self._reconnecting = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
@@ -93,13 +95,12 @@ class Remit:
                 staged = self._script.staged(self._home, self._in_code)
                 self._settings = await stack.enter_async_context(staged)
             await stack.enter_async_context(self._connections)
-            # Modules outlast this process's turns, which would otherwise go on without tools.
-            await self._connect(last=(modules := AsyncExitStack()))
+            await self._connect()
             if self.api.remote:
-                await stack.enter_async_context(modules)
+                await stack.enter_async_context(self._modules)
             await self._check_connection()
             for attachment in self._attachments:
-                await modules.enter_async_context(attachment.kept())
+                await self._modules.enter_async_context(attachment.kept())
             for attachment in self._attachments:
                 await stack.enter_async_context(attachment.at_work())
             self._stack = stack.pop_all()
@@ -267,11 +268,11 @@ class Remit:
             if take_over or connection.has_successor(self.settings, lost.host):
                 await self._connect()
 
-    async def _connect(self, last: AsyncExitStack | None = None) -> None:
+    async def _connect(self) -> None:
         self.api = await self._connections.enter_async_context(
             connection.dial(*self._server)
             if self._server
-            else connection.connect(self.settings, turns=self._turns, last=last)
+            else connection.connect(self.settings, turns=self._turns, last=self._modules)
         )
 
     async def _check_connection(self) -> None:
