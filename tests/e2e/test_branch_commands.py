@@ -154,6 +154,23 @@ def test_looking_at_an_interrupted_turn_does_not_resume_it(lone, model, name):
     assert len(script.requests) == 1
 
 
+def test_a_second_command_steers_the_turn_of_the_first(lone, model, name):
+    held = threading.Event()
+    reading = (("fs_read", {"path": "notes.txt"}),)
+    first = model.script(Reply(("Looking.",), reading, held_until=held))
+    steered = model.script(says("Changed course."))
+    caller = lone.spawn("run", first.task, "-c", name)
+    wait_for(lambda: first.requests)
+
+    steerer = lone.spawn("run", steered.task, "-c", name, "--steer")
+    wait_for(lambda: lone.json("status", name)["queued"])
+    held.set()
+    (answer, progress), (other, _) = caller.communicate(timeout=60), steerer.communicate(timeout=60)
+
+    assert answer == other == "Changed course.\n"
+    assert f"[steering] {steered.task}" in progress
+
+
 def test_maintenance_holds_a_turn_until_the_host_is_resumed(fresh, model):
     remit, script = fresh("server").start(), model.script(says("Back."))
     http = httpx.Client(base_url=f"http://{remit.http}", trust_env=False)

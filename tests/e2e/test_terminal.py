@@ -81,7 +81,7 @@ def test_text_is_drawn_as_it_comes_and_none_of_it_is_lost(chat, model):
     assert "END" in "".join(lines)
 
 
-def test_what_is_typed_during_a_turn_joins_it_or_waits_for_its_end(chat, model):
+def test_nothing_that_is_typed_during_a_turn_is_lost(chat, model):
     held = threading.Event()
     steered = model.script(says("Changed course."))
     first = model.script(says("So far", " so good.", held_until=held))

@@ -103,6 +103,7 @@ def test_a_plan_never_hides_another_argument():
     [
         ("use tabz\x7fs\rand", ["use tabs"], "and"),
         ("no\x15one two \x17three\n", ["one three"], ""),
+        ("a\x04\x7f\x04", ["/exit"], ""),
         ("a\x1b\rb\x1b[D\x1b[12;1R\r", ["a\nb"], ""),
         ("\x1b[200~one\rtwo\x1b[201~", [], "one\ntwo"),
     ],

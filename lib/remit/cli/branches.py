@@ -39,7 +39,10 @@ async def list_branches(conversation: Conversation, json: Json = False) -> None:
 async def fork(
     conversation: Conversation,
     event: Annotated[
-        int, typer.Argument(help="Default: the latest.", min=0, max=LARGEST, show_default=False)
+        int,
+        typer.Argument(
+            help="Default: the latest.", metavar="EVENT", min=0, max=LARGEST, show_default=False
+        ),
     ] = 0,
     name: Name = "",
     dry_run: DryRun = False,
@@ -96,7 +99,9 @@ async def redo(
 @command
 async def rollback(
     conversation: Conversation,
-    event: Annotated[int, typer.Argument(help="From `remit log ID`.", min=1, max=LARGEST)],
+    event: Annotated[
+        int, typer.Argument(help="From `remit log ID`.", metavar="EVENT", min=1, max=LARGEST)
+    ],
     name: Name = "",
     dry_run: DryRun = False,
     stop: Stop = False,

@@ -4,8 +4,9 @@ import asyncio
 import re
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, nullcontext
+from typing import Any, TypeVar
 
 from remit.cli.common import Status
 from remit.client import Turn
@@ -26,6 +27,8 @@ from remit_core.pb.gateway_pb2 import TurnResult
 from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Notice
 from remit_core.tasks import running
 
+T = TypeVar("T")
+
 _EXIT = {STATUS_DONE: Status.DONE, STATUS_WAITING: Status.WAITING}
 # Too short to be meant for the model, or too like a yes to be taken for a no.
 _UNCLEAR = re.compile(r".?$|(always|yes|yeah|yep|ok|okay|sure)\b", re.IGNORECASE)
@@ -38,6 +41,14 @@ _FINISH_NOTES = {
 async def attend_once(turn: Turn, *, as_json: bool) -> Status:
     keyboard = Terminal if sys.stdin.isatty() and sys.stderr.isatty() else None
     return await Attendance(keyboard, as_json=as_json).attend(turn)
+
+
+async def unless_interrupted(job: Coroutine[Any, Any, T]) -> T | None:
+    """Ctrl-C ends the job, and not the process."""
+    with _first_interrupt() as pressed:
+        async with running(job) as [working], running(pressed.wait()) as [waiting]:
+            await asyncio.wait([working, waiting], return_when="FIRST_COMPLETED")
+            return working.result() if working.done() else None
 
 
 class Attendance:

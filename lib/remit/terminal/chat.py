@@ -8,7 +8,7 @@ from remit.conversation import RunOptions
 from remit.pictures import Image
 from remit.terminal import chat_commands
 from remit.terminal.attendance import Attendance
-from remit.terminal.keyboard import Interrupted, Keyboard, Pipe, Terminal
+from remit.terminal.keyboard import FAREWELLS, Interrupted, Keyboard, Pipe, Terminal
 from remit_core.errors import Invalid, NotFound, RemitError
 from remit_core.pb.conversations_pb2 import GetStatusResponse
 
@@ -25,8 +25,8 @@ class Chat:
         # The event that the latest undo, redo or switch went to, until a turn follows it.
         self.moved_to: int | None = None
         terminal = Terminal(chat_commands.completions()) if sys.stdin.isatty() else None
-        self.keyboard: Keyboard = terminal or Pipe()
-        self._attendance = Attendance(lambda: self.keyboard, as_json=as_json, steered_by=terminal)
+        self._keyboard: Keyboard = terminal or Pipe()
+        self._attendance = Attendance(lambda: self._keyboard, as_json=as_json, steered_by=terminal)
         self.say = self._attendance.progress.line
         self._options = options
         self._named = bool(conversation)
@@ -39,7 +39,7 @@ class Chat:
         place = f"conversation {self.conversation.id}" if self._named else self.folder
         self.say(f"Remit, in {place}. /help lists the commands.", "dim")
         await self.prefer(model=self._options["model"], plan=self._options["plan"])
-        while (line := await self._read()) not in ("/exit", "/quit", "exit", "quit"):
+        while (line := await self._read()) not in FAREWELLS:
             try:
                 if line and not await chat_commands.obey(self, line):
                     await self.send(line)
@@ -92,7 +92,7 @@ class Chat:
 
     async def _read(self) -> str:
         try:
-            return (await self.keyboard.message()).strip()
+            return (await self._keyboard.message()).strip()
         except Interrupted:
             self.say("Ctrl-D leaves.", "dim")
             return ""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from remit.conversation import Conversation
 from remit.terminal import reports
+from remit.terminal.attendance import unless_interrupted
 from remit.terminal.output import one_line
 from remit_core.errors import Invalid
 from remit_core.pb.branches_pb2 import ChangeBranchResponse
@@ -108,7 +109,8 @@ async def _image(chat: "Chat", file: str) -> None:
 async def _compact(chat: "Chat", _: str) -> None:
     conversation = await _begun(chat)
     chat.say("Folding…", "dim")
-    chat.say(reports.of_compaction(await conversation.compact()), "dim")
+    folded = await unless_interrupted(conversation.compact())
+    chat.say(reports.of_compaction(folded) if folded else "Stopped.", "dim")
 
 
 @_command("/undo [N] [--files]", "take back the latest turn, or N turns, and their files too")

@@ -19,6 +19,8 @@ class Draft:
                 self.text += "\n"
             case Keys.ControlM | Keys.ControlJ:
                 return self.take().strip()
+            case Keys.ControlD if not self.text:
+                return "/exit"
             case Keys.Backspace:
                 self.text = self.text[:-1]
             case Keys.ControlW:

@@ -6,8 +6,12 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from io import FileIO
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
+if TYPE_CHECKING:
+    from prompt_toolkit.key_binding import KeyPress
+
+FAREWELLS = ("/exit", "/quit", "exit", "quit")
 ANSWERS = {spelling: word for word in ("yes", "no", "always") for spelling in (word, word[0])}
 
 
@@ -34,10 +38,9 @@ class Terminal:
 
         from remit.terminal.draft import Draft
 
-        # What was typed during a turn: an unfinished line, and commands that wait for its end.
+        # What was typed during a turn: an unfinished line, and lines that wait for its end.
         self.draft = Draft()
         self.put_off: list[str] = []
-        self._commands = commands
         keys = KeyBindings()
         keys.add("escape", "enter")(lambda event: event.current_buffer.newline())
         self._output = create_output(sys.stderr)
@@ -62,19 +65,22 @@ class Terminal:
         import termios
         import tty
 
+        from prompt_toolkit.input.typeahead import get_typeahead
+
+        def take(presses: list["KeyPress"]) -> None:
+            for line in filter(None, map(self.draft.press, presses)):
+                # What follows a command, such as /new, is meant for after it.
+                waits = self.put_off or line.startswith("/") or line in FAREWELLS
+                (self.put_off.append if waits else enter)(line)
+
         keys = self._messages.input
-
-        def read() -> None:
-            for line in filter(None, map(self.draft.press, keys.read_keys())):
-                is_command = line.split()[0] in self._commands
-                (self.put_off.append if is_command else enter)(line)
-
+        take(get_typeahead(keys))
         usual = termios.tcgetattr(sys.stdin)
         tty.setcbreak(sys.stdin, termios.TCSANOW)  # Unlike raw mode, it leaves Ctrl-C a signal.
         self._output.enable_bracketed_paste()
         self._output.flush()
         try:
-            with keys.attach(read):
+            with keys.attach(lambda: take(keys.read_keys())):
                 yield
         finally:
             self._output.disable_bracketed_paste()

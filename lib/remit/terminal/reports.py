@@ -57,7 +57,7 @@ def of_restore(restore: RestoreFilesResponse, *, dry_run: bool = False) -> Itera
         yield f"Left alone: {file.path} ({file.problem})"
     yield from restore.gaps
     if restore.conflicts:
-        yield "To restore those that somebody else has changed, use `remit files restore` with --force."
+        yield "`remit files restore` with --force overwrites what somebody else has changed."
     elif not (restore.restored or restore.skipped):
         yield "No file needs restoring."
 
