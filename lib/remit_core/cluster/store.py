@@ -81,15 +81,9 @@ class BucketStore:
         return sorted({table for table, _ in await self._matching("*.*")})
 
     async def _matching(self, pattern: str) -> set[tuple[str, str]]:
-        found = set()
+        """Not by the bucket's watcher, which may report its end before its keys have arrived."""
         with explained():
-            watcher = await self._bucket.watch(
-                pattern, ignore_deletes=True, meta_only=True, inactive_threshold=1
-            )
-            try:
-                while entry := await watcher.updates():  # type: ignore[no-untyped-call]
-                    table, key = map(unescape, entry.key.split("."))
-                    found.add((table, key))
-            finally:
-                await watcher.stop()  # type: ignore[no-untyped-call]
-        return found
+            info = await self._js.stream_info(STREAM, subjects_filter=f"$KV.{BUCKET}.{pattern}")
+        tokens = (subject.split(".")[2:] for subject in info.state.subjects or ())
+        names = [(unescape(table), unescape(key)) for table, key in tokens]
+        return {name for name in names if await self.get(*name)}  # A deleted key keeps its subject.
