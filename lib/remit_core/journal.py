@@ -1,10 +1,10 @@
 """Events on top of the log: each stream a hash chain of envelopes, each body encrypted."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import AbstractAsyncContextManager, aclosing, suppress
 from hashlib import sha256
 
-from cachetools import LRUCache
+from cachetools import FIFOCache, LRUCache
 from google.protobuf.message import DecodeError
 
 from remit_core import contracts
@@ -60,20 +60,17 @@ def first_head(stream: str, key_id: str) -> Head:
     return Head(stream=stream, key_id=key_id, hash=sha256(stream.encode()).digest())
 
 
-def head_after(item: Item, record: Record) -> Head:
-    envelope = Envelope.FromString(record.envelope)
+def last_head(item: Item) -> Head:
+    encoded = Commit.FromString(item.data).records[-1].envelope
+    envelope = Envelope.FromString(encoded)
     return Head(
         stream=item.stream,
         key_id=envelope.key_id,
         position=item.position,
         sequence=envelope.sequence,
         epoch=envelope.epoch,
-        hash=sha256(record.envelope).digest(),
+        hash=sha256(encoded).digest(),
     )
-
-
-def last_head(item: Item) -> Head:
-    return head_after(item, Commit.FromString(item.data).records[-1])
 
 
 def is_tombstone(item: Item) -> bool:
@@ -90,7 +87,7 @@ class Journal:
         self._feed = ports.feed
         self._device = ports.settings.home.device
         self._vault = ports.bus.client(contracts.Vault)
-        self._ciphers: LRUCache[str, Cipher] = LRUCache(4096)
+        self._ciphers: FIFOCache[str, Cipher] = FIFOCache(4096)
         self._erased: LRUCache[str, bool] = LRUCache(4096)
 
     def conversation(self, conversation: str) -> "Stream":
@@ -111,8 +108,16 @@ class Journal:
         """Drops its key from memory."""
         self._ciphers.pop(key_of(conversation), None)
 
-    def forgetting_erased(self) -> AbstractAsyncContextManager[None]:
-        return self._feed.subscribe(ERASED, lambda conversation: self.forget(conversation.decode()))
+    def forgetting_erased(
+        self, also: Callable[[str], object] = lambda _: None
+    ) -> AbstractAsyncContextManager[None]:
+        """`also` drops whatever else its caller holds of a conversation."""
+
+        def forget(conversation: bytes) -> None:
+            self.forget(conversation.decode())
+            also(conversation.decode())
+
+        return self._feed.subscribe(ERASED, forget)
 
     async def stow(self, key_id: str, data: bytes) -> bytes:
         """Keeps bytes under a key, outside any stream. Equal ones are stored once."""
@@ -188,16 +193,17 @@ class Journal:
 
     async def open(self, item: Item, record: Record) -> Entry:
         """Raises `Deleted` for a tombstone, and for an event whose key the vault has destroyed."""
-        envelope = Envelope.FromString(record.envelope)
+        entry = Entry(position=item.position)
+        envelope = entry.envelope
+        envelope.MergeFromString(record.envelope)
         if envelope.kind == TOMBSTONE:
             self.forget(conversation_of(item.stream))
             raise Deleted.of(item.stream)
-        body = record.body or await self._blob(envelope.key_id, envelope.body_hash)
-        if sha256(body).digest() != envelope.body_hash:
-            raise Damaged(f"Event {envelope.sequence} of {envelope.key_id} was altered.")
-        cipher = await self.cipher(envelope.key_id)
-        entry = Entry(envelope=envelope, position=item.position)
-        entry.event.ParseFromString(cipher.decrypt(body, envelope.key_id))
+        key_id, digest = envelope.key_id, envelope.body_hash
+        body = record.body or await self._blob(key_id, digest)
+        if sha256(body).digest() != digest:
+            raise Damaged(f"Event {envelope.sequence} of {key_id} was altered.")
+        entry.event.MergeFromString((await self.cipher(key_id)).decrypt(body, key_id))
         return entry
 
     async def entries(self, item: Item) -> list[Entry]:
@@ -227,18 +233,19 @@ class Stream:
 
     async def catch_up(self) -> list[Entry]:
         """The events after the head, checked against the chain."""
-        entries, head = [], self.head
+        entries: list[Entry] = []
+        head, chained = self.head, self.head.hash
         async with aclosing(self._journal.log.read(head.stream, head.position)) as items:
             async for item in items:
                 for record in Commit.FromString(item.data).records:
                     entry = await self._journal.open(item, record)
-                    if entry.envelope.previous_hash != head.hash:
-                        raise Damaged(
-                            f"The chain of {head.stream} breaks after event {head.sequence}."
-                        )
+                    if entry.envelope.previous_hash != chained:
+                        sound = head.sequence + len(entries)
+                        raise Damaged(f"The chain of {head.stream} breaks after event {sound}.")
                     entries.append(entry)
-                    head = head_after(item, record)
-        self.head = head
+                    chained = sha256(record.envelope).digest()
+        if entries:
+            self.head = last_head(item)
         return entries
 
     async def append(self, *events: Event) -> None:

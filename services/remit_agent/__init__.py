@@ -14,7 +14,7 @@ from remit_agent.views import Views
 from remit_agent.worker import Worker
 from remit_core import contracts
 from remit_core.grants import GrantChecker
-from remit_core.journal import ERASED, Journal
+from remit_core.journal import Journal
 from remit_core.ports import Ports
 from remit_core.tasks import running
 
@@ -31,8 +31,6 @@ async def serve(ports: Ports) -> AsyncIterator[None]:
     await bus.offer(contracts.Conversations, conversations)
     await bus.offer(contracts.Branches, Branches(views, desk))
     await bus.offer(contracts.Host, Host(ports, views, desk, conversations))
-    async with (
-        ports.feed.subscribe(ERASED, lambda name: views.forget(name.decode())),
-        running(Worker(ports, views, desk, room).work()),
-    ):
+    worker = Worker(ports, views, desk, room)
+    async with views.journal.forgetting_erased(views.forget), running(worker.work()):
         yield

@@ -44,4 +44,3 @@ class Views:
     def forget(self, name: str) -> None:
         self._idle.pop(name, None)
         self._inboxes.pop(name, None)
-        self.journal.forget(name)

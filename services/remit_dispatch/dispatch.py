@@ -17,9 +17,9 @@ from remit_dispatch.sources import Sources
 
 
 class Dispatch:
-    def __init__(self, ports: Ports) -> None:
+    def __init__(self, ports: Ports, journal: Journal) -> None:
         self._settings = ports.settings
-        self._journal = Journal(ports)
+        self._journal = journal
         self._sources = Sources(ports)
         self._gate = Gate(ports, self._sources)
         self._invoker = Invoker(self._sources, self._gate, self._journal)

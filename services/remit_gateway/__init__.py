@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from remit_core import contracts
+from remit_core.journal import Journal
 from remit_core.ports import Ports
 from remit_gateway.gateway import Gateway
 from remit_gateway.modules.hub import Hub
@@ -11,6 +12,8 @@ from remit_gateway.modules.hub import Hub
 
 @asynccontextmanager
 async def serve(ports: Ports) -> AsyncIterator[None]:
-    await ports.bus.offer(contracts.Gateway, Gateway(ports))
+    journal = Journal(ports)
+    await ports.bus.offer(contracts.Gateway, Gateway(ports, journal))
     await ports.bus.offer(contracts.Modules, Hub(ports))
-    yield
+    async with journal.forgetting_erased():
+        yield

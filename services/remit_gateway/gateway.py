@@ -15,9 +15,9 @@ from remit_gateway.watch import Watch
 
 
 class Gateway:
-    def __init__(self, ports: Ports) -> None:
+    def __init__(self, ports: Ports, journal: Journal) -> None:
         self._ports = ports
-        self._journal = Journal(ports)
+        self._journal = journal
         self._agent = ports.bus.client(contracts.Agent)
 
     async def run(self, request: pb.RunRequest) -> AsyncGenerator[pb.RunResponse]:

@@ -20,4 +20,5 @@ async def serve(ports: Ports) -> AsyncIterator[None]:
     rules = Rules(ports.settings.policy)
     await ports.bus.offer(contracts.Policy, Policy(rules, inboxes, questions))
     await ports.bus.offer(contracts.Approvals, Approvals(inboxes, questions, ports.queue))
-    yield
+    async with journal.forgetting_erased(lambda name: inboxes.pop(name, None)):
+        yield

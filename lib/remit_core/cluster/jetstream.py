@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import lru_cache
 from urllib.parse import unquote
 
 import nats.errors
@@ -25,6 +26,7 @@ def escape(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", lambda m: "=" + m[0].encode().hex("="), name)
 
 
+@lru_cache(1024)
 def unescape(token: str) -> str:
     return unquote(token.replace("=", "%"))
 

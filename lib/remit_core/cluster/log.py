@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from contextlib import aclosing, nullcontext, suppress
 
 import nats.errors
 from nats.aio.msg import Msg
@@ -137,7 +137,7 @@ class _Buffer:
             self.closed = self.size > BUFFER_BYTES
 
     async def take(self, patience: float | None) -> Item:
-        async with asyncio.timeout(None if self.size else patience):
+        async with nullcontext() if self.size else asyncio.timeout(patience):
             item = await self._items.get()
         self.size -= len(item.data) + ITEM_BYTES
         return item
