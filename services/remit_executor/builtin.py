@@ -2,14 +2,9 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import orjson
-
-from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE, Effect, Image, Tool
-from remit_core.tool_names import BUILTIN
-
-Schema = dict[str, Any]
+from remit_core.pb.model_pb2 import Image, Tool
 
 
 class Shown(NamedTuple):
@@ -25,28 +20,3 @@ class Builtin:
     preview: Callable[..., Awaitable[str]] | None = None
     # `run` takes the call itself first, and puts what it changes in the history.
     records: bool = False
-
-
-def declare(
-    name: str,
-    description: str,
-    effect: Effect,
-    required: dict[str, Schema],
-    optional: dict[str, Schema],
-) -> Tool:
-    properties = required | optional
-    schema = {
-        "type": "object",
-        "properties": properties,
-        "required": list(required),
-        "additionalProperties": False,
-    }
-    return Tool(
-        name=name,
-        description=description,
-        input_schema=orjson.dumps(schema).decode(),
-        origin=BUILTIN,
-        effect=effect,
-        retry_safe=effect == EFFECT_READS_WORKSPACE,
-        path_arguments=properties.keys() & {"path"},
-    )

@@ -9,8 +9,9 @@ from functools import cache, partial
 from subprocess import DEVNULL, Popen
 from typing import TextIO
 
+from remit_core.declarations import declare
 from remit_core.pb.model_pb2 import EFFECT_CHANGES_WORKSPACE, EFFECT_UNCONFINED
-from remit_executor.builtin import Builtin, declare
+from remit_executor.builtin import Builtin
 from remit_executor.output import Output
 from remit_executor.results import ToolFailed
 from remit_executor.sandbox import Mechanism, plan, unconfined

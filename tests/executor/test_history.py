@@ -3,6 +3,7 @@ import json
 import os
 import random
 import shutil
+from hashlib import sha256
 
 import pytest
 
@@ -10,6 +11,8 @@ import remit_executor
 import remit_vault
 from remit_core.errors import Conflict, Invalid, NotFound
 from remit_core.journal import ERASED
+from remit_core.tasks import running
+from remit_dispatch import placement
 from remit_executor.history import copy, scan, service, states
 from tests.executor.caller import until
 from tests.executor.chronicle import Chronicle, paths, tree
@@ -109,6 +112,23 @@ async def test_a_conflict_is_left_alone_unless_forced_and_even_then_kept(talk, w
     assert "flowerpot" in notes.read_text()
     await talk.restore(before_change=forced.change)
     assert notes.read_text() == "user"
+
+
+async def test_a_folder_stays_for_a_file_that_is_left_alone(talk, workspace):
+    await talk.shell("mkdir d; touch d/a d/b")
+    (workspace / "d/a").write_text("user")
+    for report in (await talk.restore(dry_run=True), await talk.restore()):
+        assert (paths(report.restored), paths(report.skipped)) == (["d/b"], [])
+
+
+async def test_read_only_files_and_folders_are_restored(talk, workspace):
+    made = await talk.shell("mkdir -p d/e; echo one > d/e/f")
+    before = tree(workspace)
+    locked = await talk.shell("echo two | tee d/e/f d/g; chmod -R a-w d")
+    after = tree(workspace)
+    for event, wanted in ((made, before), (locked, after), (made, before)):
+        await talk.restore(event)
+        assert tree(workspace) == wanted
 
 
 async def test_only_the_named_paths_are_restored(talk, workspace):
@@ -237,6 +257,19 @@ async def test_no_restore_while_a_turn_runs(talk, monkeypatch):
         await talk.restore()
     await talk.note(turn_ended={})
     assert paths((await talk.restore()).restored) == ["a"]
+
+
+async def test_a_restore_goes_to_the_executor_that_holds_the_workspace(
+    talk, workspace, monkeypatch
+):
+    monkeypatch.setattr(service, "PATIENCE_SECONDS", 0)
+    ports, holder = talk.tools.ports, (await talk.tools.describe()).instance
+    await ports.store.put(placement.TABLE, sha256(bytes(workspace)).hexdigest(), holder.encode())
+    async with running(talk.shell("touch a; sleep 60")), remit_executor.serve(ports):
+        await until((workspace / "a").exists)
+        for _ in range(2):  # Only the holder knows of the command.
+            with pytest.raises(Conflict):
+                await talk.restore()
 
 
 async def test_an_mcp_call_is_covered_unless_it_is_said_to_read(talk, home):

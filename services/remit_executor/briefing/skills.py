@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from remit_core.credentials import is_credential
+from remit_core.declarations import declare
 from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE
-from remit_executor.builtin import Builtin, Shown, declare
+from remit_executor.builtin import Builtin, Shown
 from remit_executor.files import reading
 from remit_executor.files.disk import Entry
 from remit_executor.files.tools import OFFSET, TEXT
@@ -118,7 +119,7 @@ def _other_files(folder: str) -> list[str]:
 TOOL = Builtin(
     declare(
         "skill_load",
-        "Read a skill's instructions, or another of its files.",
+        "Load a skill's instructions, or another of its files.",
         EFFECT_READS_WORKSPACE,
         required={"name": TEXT},
         optional={

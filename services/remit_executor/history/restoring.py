@@ -62,15 +62,16 @@ def plan(
         first.setdefault(file.path, file)
         last[file.path] = file
     # A file cannot come back without its folders.
-    above = {str(folder) for path in paths or () for folder in PurePosixPath(path).parents}
+    above = _folders_of(paths or ())
     gaps = (f"{c.tool} at event {c.sequence}: {c.gap}" for c in undoing if c.gap)
     planned = Plan(pb.RestoreFilesResponse(gaps=dict.fromkeys(gaps)))
-    for path, source in sorted(first.items()):
+    occupied: set[str] = set()
+    for path, source in sorted(first.items(), reverse=True):  # What a folder holds comes first.
         wanted = source.before
         if not (paths is None or path in paths or (path in above and wanted.kind == FOLDER)):
             continue
         now = Spot(workspace, path).look()
-        if same(now.state, wanted):
+        if same(now.state, wanted) or (path in occupied and not wanted.kind):
             continue
         file = FileChanges.File(path=path, before=now.state, after=wanted)
         if reason := wanted.unkept or now.state.unkept:
@@ -80,7 +81,15 @@ def plan(
         else:
             planned.changes.append(Change(file, now.content))
             planned.sources.append(source)
+            continue
+        occupied |= _folders_of([path] if now.state.kind else [])
+    for backwards in (planned.changes, planned.report.skipped, planned.report.conflicts):
+        backwards.reverse()
     return planned
+
+
+def _folders_of(paths: Iterable[str]) -> set[str]:
+    return {str(folder) for path in paths for folder in PurePosixPath(path).parents}
 
 
 def _conflict(now: State, last: FileChanges.File) -> str:

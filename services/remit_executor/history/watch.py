@@ -26,6 +26,7 @@ from remit_executor.workspace import Workspace
 log = logging.getLogger(__name__)
 
 PULSE_SECONDS = 1
+RETRY_SECONDS = 30  # After finding a workspace too large, which takes a while.
 _CONTEXT = "running call"
 _TROUBLE = (TooMuch, OSError, sqlite3.Error, Damaged)
 
@@ -43,6 +44,7 @@ class Watch:
         self._file, self._marker = file, file.with_suffix(".running")
         self._workspace, self._ledger, self._cipher = workspace, ledger, cipher
         self._copy: Copy | None = None
+        self._too_much_until = 0.0
 
     async def begin(self, origin: Origin) -> None:
         try:
@@ -102,6 +104,8 @@ class Watch:
             return "The workspace holds a whole home folder."
         if self._marker.exists():  # Another call is running.
             return ""
+        if time.monotonic() < self._too_much_until:
+            return str(TooMuch())
         try:
             if fresh := not self._file.exists():
                 self.close()
@@ -114,6 +118,8 @@ class Watch:
             self._discard()
             if isinstance(error, sqlite3.Error | Damaged) and not fresh:
                 return self._arm()
+            if isinstance(error, TooMuch):
+                self._too_much_until = time.monotonic() + RETRY_SECONDS
             return _cause(error)
         return ""
 
