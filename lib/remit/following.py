@@ -11,11 +11,14 @@ from cachetools import LRUCache
 from remit import callbacks
 from remit.connection import Api
 from remit.events import Event, call_id_of, fields_named, plain_event
-from remit_core import contracts
 from remit_core.errors import NotFound, Unavailable
 from remit_core.pb.model_pb2 import ToolCall
-from remit_core.pb.modules_pb2 import FindLastEventRequest
-from remit_core.pb.recorder_pb2 import FollowEventsRequest, FollowEventsResponse, ListCallsRequest
+from remit_core.pb.recorder_pb2 import (
+    FindLastEventRequest,
+    FollowEventsRequest,
+    FollowEventsResponse,
+    ListCallsRequest,
+)
 from remit_core.tasks import running
 
 if TYPE_CHECKING:
@@ -77,7 +80,7 @@ class Events:
         request = FindLastEventRequest(cursor=self.dealt_with, conversation=self._conversation)
         try:
             async with asyncio.timeout(CATCH_UP_SECONDS):
-                last = await self._remit.api[contracts.Modules].find_last_event(request)
+                last = await self._remit.api.recorder.find_last_event(request)
                 while self.dealt_with < last.cursor:
                     self._moved.clear()
                     await self._moved.wait()

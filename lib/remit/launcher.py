@@ -5,14 +5,12 @@ import os
 import secrets
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, nullcontext
-from typing import cast
 
 from remit import home_lock
-from remit.guests import Guests
 from remit.home_lock import HomeLock, Host
 from remit_core import presence, tracing
 from remit_core.errors import Failed, Invalid
-from remit_core.ports import Bus, Ports
+from remit_core.ports import Ports
 from remit_core.presence import SERVICES
 from remit_core.settings import Settings
 from remit_core.sockets import bind
@@ -56,14 +54,14 @@ async def hosting(ports: Ports, lock: HomeLock, *, drain: bool) -> AsyncIterator
     """Serves the other commands that use this home. With `drain`, lets their turns end first."""
     from remit_gateway import grpc_api
 
-    token, guests = secrets.token_urlsafe(), Guests(ports.bus)
-    async with aclosing(grpc_api.server(cast(Bus, guests), token)) as server:
+    token = secrets.token_urlsafe()
+    async with aclosing(grpc_api.server(ports.bus, token)) as server:
         address = await server.listen("127.0.0.1:0", "server.internal")
         lock.invite(Host(address, token, str(os.getpid()), ports.settings.digest))
         try:
             yield
             if drain:
-                await guests.until_served()
+                await server.until_idle()
         finally:
             lock.withdraw()
 

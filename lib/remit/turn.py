@@ -68,10 +68,10 @@ class Turn:
         delays = iter(RETRY_DELAYS)
         while True:
             first, rest = await self.remit.call(lambda api: self._join(api, result_only))
-            yield first
             joined = time.monotonic()
             try:
                 async with aclosing(rest):
+                    yield first
                     async for response in rest:
                         self.seen = max(self.seen, response.update.sequence)
                         yield response.update

@@ -38,9 +38,11 @@ class Method:
     takes_stream: bool
     gives_stream: bool
     secret: bool
+    endless: bool
 
     @classmethod
     def of(cls, method: MethodDescriptor) -> "Method":
+        options = cast(Any, method.GetOptions().Extensions)
         return cls(
             service=method.containing_service.full_name,
             name=method.name,
@@ -49,7 +51,8 @@ class Method:
             response=GetMessageClass(method.output_type),
             takes_stream=method.client_streaming,
             gives_stream=method.server_streaming,
-            secret=cast(Any, method.GetOptions().Extensions)[bus_pb2.secret],
+            secret=options[bus_pb2.secret],
+            endless=options[bus_pb2.endless],
         )
 
     @property

@@ -134,9 +134,6 @@ class Modules(Protocol):
     async def send_message(
         self, request: modules_pb2.SendMessageRequest, /
     ) -> modules_pb2.SendMessageResponse: ...
-    async def find_last_event(
-        self, request: modules_pb2.FindLastEventRequest, /
-    ) -> modules_pb2.FindLastEventResponse: ...
 
 
 @contract(parser_pb2.DESCRIPTOR)
@@ -171,6 +168,9 @@ class Recorder(Protocol):
     def follow_events(
         self, request: recorder_pb2.FollowEventsRequest, /
     ) -> AsyncGenerator[recorder_pb2.FollowEventsResponse]: ...
+    async def find_last_event(
+        self, request: recorder_pb2.FindLastEventRequest, /
+    ) -> recorder_pb2.FindLastEventResponse: ...
     def list_calls(
         self, request: recorder_pb2.ListCallsRequest, /
     ) -> AsyncGenerator[recorder_pb2.ListCallsResponse]: ...

@@ -48,7 +48,9 @@ class Server(grpc.GenericRpcHandler):
     def add(self, method: Method, handle: Handler) -> None:
         async def serve(request: Any, context: Context) -> Any:
             metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
-            self._calls.add(call := asyncio.get_running_loop().create_future())
+            call = asyncio.get_running_loop().create_future()
+            if not method.endless:
+                self._calls.add(call)
             try:
                 self._authenticate(metadata.get("authorization", ""))
                 with tracing.continued(metadata.get("traceparent", "")):
@@ -60,7 +62,7 @@ class Server(grpc.GenericRpcHandler):
             except RemitError as error:
                 await context.abort(STATUS[error.code], str(error), (OURS,))
             finally:
-                self._calls.remove(call)
+                self._calls.discard(call)
                 call.set_result(None)
 
         self.services.add(method.service)

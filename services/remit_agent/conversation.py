@@ -57,6 +57,7 @@ class Turn:
     end: int = 0
     replies: int = 0
     paused: bool = False
+    resumed: bool = False
     # How often it has been taken over since it last got any further.
     stalls: int = 0
 
@@ -130,7 +131,7 @@ class Conversation:
                 self._hear(event.message, position or self.stream.head.position + 1)
             case "turn_resumed":
                 turn.stalls += turn.status == RUNNING and not turn.paused
-                turn.status, turn.paused = RUNNING, False
+                turn.status, turn.paused, turn.resumed = RUNNING, False, True
             case "turn_paused":
                 turn.paused = True
             case "turn_ended":

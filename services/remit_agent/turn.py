@@ -1,5 +1,6 @@
 """The turn loop."""
 
+import asyncio
 from contextlib import aclosing, suppress
 
 from remit_agent import briefing, guard, intake, preferences
@@ -14,6 +15,7 @@ from remit_core import contracts, settings
 from remit_core.errors import (
     Conflict,
     Failed,
+    Invalid,
     Rejected,
     RemitError,
     StorageFull,
@@ -25,9 +27,11 @@ from remit_core.pb.dispatch_pb2 import ListToolsRequest, RunCallsRequest
 from remit_core.pb.events_pb2 import STATUS_DONE, STATUS_FAILED, STATUS_WAITING, Event, Preferences
 from remit_core.pb.model_pb2 import FINISH_REFUSED, Reply
 from remit_core.pb.tools_pb2 import Caller
+from remit_core.tool_names import BUILTIN
 
 # After a provider has found a context too long, the budget is this share of it.
 RETREAT = 0.7
+MODULE_DELAYS = (0.1, 0.2, 0.4, 0.8, 0.8, 0.8)
 
 
 class TurnRun:
@@ -54,6 +58,8 @@ class TurnRun:
     async def run(self, host: Quiescence) -> None:
         conversation = self._conversation
         async with aclosing(self._model):
+            if conversation.turn.resumed:
+                await self._await_modules()
             while True:
                 if conversation.step.open_calls:
                     await self._run_calls()
@@ -71,6 +77,20 @@ class TurnRun:
                 conversation.note(Event(reply=reply))
                 if not reply.calls:
                     return intake.end(conversation, STATUS_DONE)
+
+    async def _await_modules(self) -> None:
+        """After a restart, a turn is back at work sooner than the modules whose tools it had."""
+        had = {tool.origin for tool in self._conversation.setup.tools} - {BUILTIN}
+        caller = self._caller(planning=False)
+        caller.ClearField("conversation")  # No briefing yet.
+        request = ListToolsRequest(workspace=self._conversation.start.workspace, caller=caller)
+        with suppress(Invalid):  # The turn itself will say what is wrong with its workspace.
+            for delay in MODULE_DELAYS if had else ():
+                if had <= {
+                    tool.origin for tool in (await self._dispatch.list_tools(request)).tools
+                }:
+                    return
+                await asyncio.sleep(delay)
 
     async def _run_calls(self) -> None:
         """Lends the head to dispatch, which commits the reply together with its calls' starts."""

@@ -1,7 +1,5 @@
 """Runs a call that has passed the gate, and makes events of what comes back."""
 
-from contextlib import suppress
-
 from remit_core import results, tracing
 from remit_core.errors import Denied, RemitError, Unavailable, Unreached
 from remit_core.excerpts import shortened
@@ -50,14 +48,20 @@ class Invoker:
 
     async def _invoke(self, passed: Passed) -> InvokeResponse:
         """Turns to another provider when the first has gone, if that cannot repeat an effect."""
+        reached = False
         if passed.grant:
-            with suppress(Unavailable if passed.tool.retry_safe else Unreached):
+            try:
                 return await _invoke_once(passed)
+            except Unavailable as error:
+                if (reached := not isinstance(error, Unreached)) and not passed.tool.retry_safe:
+                    raise
         try:
             catalog = await self._sources.fresh_catalog(passed.call.workspace)
             passed.source = catalog.source_of(passed.tool)
             await self._gate.grant([passed])
         except RemitError as error:
+            if reached:
+                raise Unavailable(str(error)) from None
             raise Denied(f"The call could not be granted, so it was refused. {error}") from None
         return await _invoke_once(passed)
 

@@ -14,6 +14,6 @@ from remit_gateway.modules.hub import Hub
 async def serve(ports: Ports) -> AsyncIterator[None]:
     journal = Journal(ports)
     await ports.bus.offer(contracts.Gateway, Gateway(ports, journal))
-    await ports.bus.offer(contracts.Modules, Hub(ports))
+    await ports.bus.offer(contracts.Modules, Hub(ports, journal))
     async with journal.forgetting_erased():
         yield

@@ -30,6 +30,15 @@ async def follow(
                     yield response
 
 
+async def last_cursor(journal: Journal, cursor: int, conversation: str) -> int:
+    stream = CONVERSATION + conversation if conversation else None
+    async for item in journal.log.read(stream, max(cursor // SPAN - 1, 0)):
+        if item.stream.startswith(CONVERSATION):
+            async for response in _events(journal, item, 0):
+                cursor = max(cursor, response.cursor)
+    return cursor
+
+
 async def _events(
     journal: Journal, item: Item, skipped: int
 ) -> AsyncGenerator[FollowEventsResponse]:

@@ -43,6 +43,10 @@ class Recorder:
             check_id(request.conversation)
         return following.follow(self._journal, request)
 
+    async def find_last_event(self, request: pb.FindLastEventRequest) -> pb.FindLastEventResponse:
+        cursor = await following.last_cursor(self._journal, request.cursor, request.conversation)
+        return pb.FindLastEventResponse(cursor=cursor)
+
     async def list_calls(
         self, request: pb.ListCallsRequest
     ) -> AsyncGenerator[pb.ListCallsResponse]:

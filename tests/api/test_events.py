@@ -6,8 +6,6 @@ from remit import Invalid, Module, Remit
 from remit.events import TYPES
 from remit.testing import ScriptedModel, calls, says
 from remit_core.pb.events_pb2 import Event
-from remit_gateway.modules import hub
-from remit_recorder import following
 
 
 class Ears(Module):
@@ -28,7 +26,6 @@ class Ears(Module):
 def test_every_event_of_a_conversation_has_a_name():
     elsewhere = {"sealed", "files_changed"}
     assert {field.name for field in Event.DESCRIPTOR.fields} - elsewhere == set(TYPES)
-    assert hub.SPAN == following.SPAN
 
 
 async def test_a_subscriber_has_seen_the_turn_when_its_block_ends():

@@ -146,8 +146,8 @@ def test_no_turn_starts_on_rules_that_the_server_has_not_read(fresh, model):
 
     file.write_text(file.read_text().replace('deny = ["fs_list"]', 'deny = ["fs_read"]'))
 
-    assert "Restart" in only_message(remit.command("run", script.task, status=1))
-    assert "Restart" in remit.command("doctor", status=1).stdout
+    assert "restart" in only_message(remit.command("run", script.task, status=1))
+    assert "restart" in remit.command("doctor", status=1).stdout
     assert len(remit.json("log")) == 1
 
 

@@ -135,17 +135,3 @@ class SendMessageRequest(_message.Message):
 class SendMessageResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
-
-class FindLastEventRequest(_message.Message):
-    __slots__ = ("cursor", "conversation")
-    CURSOR_FIELD_NUMBER: _ClassVar[int]
-    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
-    cursor: int
-    conversation: str
-    def __init__(self, cursor: _Optional[int] = ..., conversation: _Optional[str] = ...) -> None: ...
-
-class FindLastEventResponse(_message.Message):
-    __slots__ = ("cursor",)
-    CURSOR_FIELD_NUMBER: _ClassVar[int]
-    cursor: int
-    def __init__(self, cursor: _Optional[int] = ...) -> None: ...

@@ -27,7 +27,7 @@ from remit_core.pb import events_pb2 as remit_dot_events_dot_v1_dot_events__pb2
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n remit/recorder/v1/recorder.proto\x12\x11remit.recorder.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"\x1a\n\x18ListConversationsRequest\"\xa9\x01\n\x19ListConversationsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x03\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x11\n\tworkspace\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\'\n\x06status\x18\x06 \x01(\x0e\x32\x17.remit.events.v1.Status\x12\x0e\n\x06parent\x18\x07 \x01(\t\";\n\x0eReadLogRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x13\n\x0bwhole_texts\x18\x02 \x01(\x08\"L\n\x0fReadLogResponse\x12%\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x16.remit.events.v1.Entry\x12\x12\n\nwhole_text\x18\x02 \x01(\t\"M\n\x13\x46ollowEventsRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x04\x12\x10\n\x08\x66rom_now\x18\x02 \x01(\x08\x12\x14\n\x0c\x63onversation\x18\x03 \x01(\t\"c\n\x14\x46ollowEventsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12%\n\x05\x65ntry\x18\x02 \x01(\x0b\x32\x16.remit.events.v1.Entry\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\x04\"(\n\x10ListCallsRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"\xae\x01\n\x11ListCallsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x03\x12&\n\x04\x63\x61ll\x18\x03 \x01(\x0b\x32\x18.remit.model.v1.ToolCall\x12\x12\n\nallowed_by\x18\x04 \x01(\t\x12(\n\x07outcome\x18\x05 \x01(\x0e\x32\x17.remit.model.v1.Outcome\x12\x0f\n\x07refusal\x18\x06 \x01(\t\"k\n\x15ListInferencesRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x14\n\x0c\x63onversation\x18\x03 \x01(\t\x12\x10\n\x08sequence\x18\x04 \x01(\x04\x12\x0c\n\x04text\x18\x05 \x01(\t\"I\n\x16ListInferencesResponse\x12/\n\tinference\x18\x01 \x01(\x0b\x32\x1c.remit.recorder.v1.Inference\"\xbd\x01\n\tInference\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x0c\n\x04time\x18\x03 \x01(\x03\x12\r\n\x05\x61gent\x18\x04 \x01(\t\x12&\n\x05reply\x18\x05 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12(\n\x07summary\x18\x06 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12\x11\n\x07\x66\x61ilure\x18\x07 \x01(\tH\x00\x42\x06\n\x04kind\"1\n\x19\x44\x65leteConversationRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"3\n\x1a\x44\x65leteConversationResponse\x12\x15\n\rconversations\x18\x01 \x03(\t\"\x0f\n\rVerifyRequest\"S\n\x0eVerifyResponse\x12\x0f\n\x07streams\x18\x01 \x01(\x04\x12\x0e\n\x06\x65vents\x18\x02 \x01(\x04\x12\x10\n\x08unsigned\x18\x03 \x01(\x04\x12\x0e\n\x06\x66\x61ults\x18\x04 \x03(\t2\xc5\x05\n\x0fRecorderService\x12p\n\x11ListConversations\x12+.remit.recorder.v1.ListConversationsRequest\x1a,.remit.recorder.v1.ListConversationsResponse0\x01\x12R\n\x07ReadLog\x12!.remit.recorder.v1.ReadLogRequest\x1a\".remit.recorder.v1.ReadLogResponse0\x01\x12\x61\n\x0c\x46ollowEvents\x12&.remit.recorder.v1.FollowEventsRequest\x1a\'.remit.recorder.v1.FollowEventsResponse0\x01\x12X\n\tListCalls\x12#.remit.recorder.v1.ListCallsRequest\x1a$.remit.recorder.v1.ListCallsResponse0\x01\x12g\n\x0eListInferences\x12(.remit.recorder.v1.ListInferencesRequest\x1a).remit.recorder.v1.ListInferencesResponse0\x01\x12q\n\x12\x44\x65leteConversation\x12,.remit.recorder.v1.DeleteConversationRequest\x1a-.remit.recorder.v1.DeleteConversationResponse\x12M\n\x06Verify\x12 .remit.recorder.v1.VerifyRequest\x1a!.remit.recorder.v1.VerifyResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n remit/recorder/v1/recorder.proto\x12\x11remit.recorder.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"\x1a\n\x18ListConversationsRequest\"\xa9\x01\n\x19ListConversationsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x03\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x11\n\tworkspace\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\'\n\x06status\x18\x06 \x01(\x0e\x32\x17.remit.events.v1.Status\x12\x0e\n\x06parent\x18\x07 \x01(\t\";\n\x0eReadLogRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x13\n\x0bwhole_texts\x18\x02 \x01(\x08\"L\n\x0fReadLogResponse\x12%\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x16.remit.events.v1.Entry\x12\x12\n\nwhole_text\x18\x02 \x01(\t\"<\n\x14\x46indLastEventRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x04\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\"\'\n\x15\x46indLastEventResponse\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x04\"M\n\x13\x46ollowEventsRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x04\x12\x10\n\x08\x66rom_now\x18\x02 \x01(\x08\x12\x14\n\x0c\x63onversation\x18\x03 \x01(\t\"c\n\x14\x46ollowEventsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12%\n\x05\x65ntry\x18\x02 \x01(\x0b\x32\x16.remit.events.v1.Entry\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\x04\"(\n\x10ListCallsRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"\xae\x01\n\x11ListCallsResponse\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x03\x12&\n\x04\x63\x61ll\x18\x03 \x01(\x0b\x32\x18.remit.model.v1.ToolCall\x12\x12\n\nallowed_by\x18\x04 \x01(\t\x12(\n\x07outcome\x18\x05 \x01(\x0e\x32\x17.remit.model.v1.Outcome\x12\x0f\n\x07refusal\x18\x06 \x01(\t\"k\n\x15ListInferencesRequest\x12\r\n\x05limit\x18\x01 \x01(\r\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x14\n\x0c\x63onversation\x18\x03 \x01(\t\x12\x10\n\x08sequence\x18\x04 \x01(\x04\x12\x0c\n\x04text\x18\x05 \x01(\t\"I\n\x16ListInferencesResponse\x12/\n\tinference\x18\x01 \x01(\x0b\x32\x1c.remit.recorder.v1.Inference\"\xbd\x01\n\tInference\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12\x0c\n\x04time\x18\x03 \x01(\x03\x12\r\n\x05\x61gent\x18\x04 \x01(\t\x12&\n\x05reply\x18\x05 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12(\n\x07summary\x18\x06 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12\x11\n\x07\x66\x61ilure\x18\x07 \x01(\tH\x00\x42\x06\n\x04kind\"1\n\x19\x44\x65leteConversationRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"3\n\x1a\x44\x65leteConversationResponse\x12\x15\n\rconversations\x18\x01 \x03(\t\"\x0f\n\rVerifyRequest\"S\n\x0eVerifyResponse\x12\x0f\n\x07streams\x18\x01 \x01(\x04\x12\x0e\n\x06\x65vents\x18\x02 \x01(\x04\x12\x10\n\x08unsigned\x18\x03 \x01(\x04\x12\x0e\n\x06\x66\x61ults\x18\x04 \x03(\t2\xaf\x06\n\x0fRecorderService\x12p\n\x11ListConversations\x12+.remit.recorder.v1.ListConversationsRequest\x1a,.remit.recorder.v1.ListConversationsResponse0\x01\x12R\n\x07ReadLog\x12!.remit.recorder.v1.ReadLogRequest\x1a\".remit.recorder.v1.ReadLogResponse0\x01\x12g\n\x0c\x46ollowEvents\x12&.remit.recorder.v1.FollowEventsRequest\x1a\'.remit.recorder.v1.FollowEventsResponse\"\x04\x98\xb5\x18\x01\x30\x01\x12\x62\n\rFindLastEvent\x12\'.remit.recorder.v1.FindLastEventRequest\x1a(.remit.recorder.v1.FindLastEventResponse\x12X\n\tListCalls\x12#.remit.recorder.v1.ListCallsRequest\x1a$.remit.recorder.v1.ListCallsResponse0\x01\x12g\n\x0eListInferences\x12(.remit.recorder.v1.ListInferencesRequest\x1a).remit.recorder.v1.ListInferencesResponse0\x01\x12q\n\x12\x44\x65leteConversation\x12,.remit.recorder.v1.DeleteConversationRequest\x1a-.remit.recorder.v1.DeleteConversationResponse\x12M\n\x06Verify\x12 .remit.recorder.v1.VerifyRequest\x1a!.remit.recorder.v1.VerifyResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,6 +36,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RECORDERSERVICE']._loaded_options = None
   _globals['_RECORDERSERVICE']._serialized_options = b'\220\265\030\001'
+  _globals['_RECORDERSERVICE'].methods_by_name['FollowEvents']._loaded_options = None
+  _globals['_RECORDERSERVICE'].methods_by_name['FollowEvents']._serialized_options = b'\230\265\030\001'
   _globals['_LISTCONVERSATIONSREQUEST']._serialized_start=137
   _globals['_LISTCONVERSATIONSREQUEST']._serialized_end=163
   _globals['_LISTCONVERSATIONSRESPONSE']._serialized_start=166
@@ -44,28 +46,32 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_READLOGREQUEST']._serialized_end=396
   _globals['_READLOGRESPONSE']._serialized_start=398
   _globals['_READLOGRESPONSE']._serialized_end=474
-  _globals['_FOLLOWEVENTSREQUEST']._serialized_start=476
-  _globals['_FOLLOWEVENTSREQUEST']._serialized_end=553
-  _globals['_FOLLOWEVENTSRESPONSE']._serialized_start=555
-  _globals['_FOLLOWEVENTSRESPONSE']._serialized_end=654
-  _globals['_LISTCALLSREQUEST']._serialized_start=656
-  _globals['_LISTCALLSREQUEST']._serialized_end=696
-  _globals['_LISTCALLSRESPONSE']._serialized_start=699
-  _globals['_LISTCALLSRESPONSE']._serialized_end=873
-  _globals['_LISTINFERENCESREQUEST']._serialized_start=875
-  _globals['_LISTINFERENCESREQUEST']._serialized_end=982
-  _globals['_LISTINFERENCESRESPONSE']._serialized_start=984
-  _globals['_LISTINFERENCESRESPONSE']._serialized_end=1057
-  _globals['_INFERENCE']._serialized_start=1060
-  _globals['_INFERENCE']._serialized_end=1249
-  _globals['_DELETECONVERSATIONREQUEST']._serialized_start=1251
-  _globals['_DELETECONVERSATIONREQUEST']._serialized_end=1300
-  _globals['_DELETECONVERSATIONRESPONSE']._serialized_start=1302
-  _globals['_DELETECONVERSATIONRESPONSE']._serialized_end=1353
-  _globals['_VERIFYREQUEST']._serialized_start=1355
-  _globals['_VERIFYREQUEST']._serialized_end=1370
-  _globals['_VERIFYRESPONSE']._serialized_start=1372
-  _globals['_VERIFYRESPONSE']._serialized_end=1455
-  _globals['_RECORDERSERVICE']._serialized_start=1458
-  _globals['_RECORDERSERVICE']._serialized_end=2167
+  _globals['_FINDLASTEVENTREQUEST']._serialized_start=476
+  _globals['_FINDLASTEVENTREQUEST']._serialized_end=536
+  _globals['_FINDLASTEVENTRESPONSE']._serialized_start=538
+  _globals['_FINDLASTEVENTRESPONSE']._serialized_end=577
+  _globals['_FOLLOWEVENTSREQUEST']._serialized_start=579
+  _globals['_FOLLOWEVENTSREQUEST']._serialized_end=656
+  _globals['_FOLLOWEVENTSRESPONSE']._serialized_start=658
+  _globals['_FOLLOWEVENTSRESPONSE']._serialized_end=757
+  _globals['_LISTCALLSREQUEST']._serialized_start=759
+  _globals['_LISTCALLSREQUEST']._serialized_end=799
+  _globals['_LISTCALLSRESPONSE']._serialized_start=802
+  _globals['_LISTCALLSRESPONSE']._serialized_end=976
+  _globals['_LISTINFERENCESREQUEST']._serialized_start=978
+  _globals['_LISTINFERENCESREQUEST']._serialized_end=1085
+  _globals['_LISTINFERENCESRESPONSE']._serialized_start=1087
+  _globals['_LISTINFERENCESRESPONSE']._serialized_end=1160
+  _globals['_INFERENCE']._serialized_start=1163
+  _globals['_INFERENCE']._serialized_end=1352
+  _globals['_DELETECONVERSATIONREQUEST']._serialized_start=1354
+  _globals['_DELETECONVERSATIONREQUEST']._serialized_end=1403
+  _globals['_DELETECONVERSATIONRESPONSE']._serialized_start=1405
+  _globals['_DELETECONVERSATIONRESPONSE']._serialized_end=1456
+  _globals['_VERIFYREQUEST']._serialized_start=1458
+  _globals['_VERIFYREQUEST']._serialized_end=1473
+  _globals['_VERIFYRESPONSE']._serialized_start=1475
+  _globals['_VERIFYRESPONSE']._serialized_end=1558
+  _globals['_RECORDERSERVICE']._serialized_start=1561
+  _globals['_RECORDERSERVICE']._serialized_end=2376
 # @@protoc_insertion_point(module_scope)

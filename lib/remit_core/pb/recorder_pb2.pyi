@@ -47,6 +47,20 @@ class ReadLogResponse(_message.Message):
     whole_text: str
     def __init__(self, entry: _Optional[_Union[_events_pb2.Entry, _Mapping]] = ..., whole_text: _Optional[str] = ...) -> None: ...
 
+class FindLastEventRequest(_message.Message):
+    __slots__ = ("cursor", "conversation")
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    cursor: int
+    conversation: str
+    def __init__(self, cursor: _Optional[int] = ..., conversation: _Optional[str] = ...) -> None: ...
+
+class FindLastEventResponse(_message.Message):
+    __slots__ = ("cursor",)
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    cursor: int
+    def __init__(self, cursor: _Optional[int] = ...) -> None: ...
+
 class FollowEventsRequest(_message.Message):
     __slots__ = ("cursor", "from_now", "conversation")
     CURSOR_FIELD_NUMBER: _ClassVar[int]

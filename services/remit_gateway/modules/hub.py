@@ -4,9 +4,9 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
 
 from remit_core import contracts, roster, tracing
-from remit_core.errors import Conflict, Damaged, Invalid, NotFound, RemitError, Unreached
+from remit_core.errors import Conflict, Invalid, NotFound, RemitError, Unreached
 from remit_core.grants import GrantChecker
-from remit_core.journal import CONVERSATION, Journal
+from remit_core.journal import Journal
 from remit_core.pb import modules_pb2 as pb
 from remit_core.pb.agent_pb2 import SendRequest
 from remit_core.pb.events_pb2 import ConversationStarted
@@ -18,15 +18,11 @@ from remit_gateway.modules.shelf import Shelf
 
 log = logging.getLogger(__name__)
 
-# The recorder's cursor is a commit's position times this, plus how many of its events were seen.
-SPAN = 100_000
-
 
 class Hub:
-    def __init__(self, ports: Ports) -> None:
+    def __init__(self, ports: Ports, journal: Journal) -> None:
         self._ports = ports
-        self._journal = Journal(ports)
-        self._shelf = Shelf(ports, self._journal)
+        self._shelf = Shelf(ports, journal)
 
     async def attach(
         self, requests: AsyncIterator[pb.AttachRequest]
@@ -78,15 +74,6 @@ class Hub:
         send.message.traceparent = tracing.traceparent()
         await self._ports.bus.client(contracts.Agent).send(send)
         return pb.SendMessageResponse()
-
-    async def find_last_event(self, request: pb.FindLastEventRequest) -> pb.FindLastEventResponse:
-        stream = CONVERSATION + request.conversation if request.conversation else None
-        last = request.cursor
-        async for item in self._ports.log.read(stream, max(last // SPAN - 1, 0)):
-            if item.stream.startswith(CONVERSATION):
-                with suppress(Damaged, NotFound):
-                    last = max(last, item.position * SPAN + len(await self._journal.entries(item)))
-        return pb.FindLastEventResponse(cursor=last)
 
     @asynccontextmanager
     async def _enrolled(self, link: Link) -> AsyncIterator[None]:
