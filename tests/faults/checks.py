@@ -26,9 +26,14 @@ async def check_recovery(owner, *, send_again):
     if owner.messages:
         log, delegated = await patiently(owner.log), await patiently(owner.sub_agents_logs)
         nothing_acknowledged_is_lost(owner, log, delegated)
-        turns_have_ended_unasked(owner, log, await patiently(owner.questions))
+        turns_have_ended_unasked(owner, log)
 
-    await the_conversation_goes_on(owner, log, send_again)
+    if send_again and owner.send_last_again:
+        with suppress(NotFound):  # An answer that was taken is no longer asked for.
+            await patiently(owner.send_last_again)
+        await owner.rig.idle()
+    await no_turn_waits_in_vain(owner)
+    await the_conversation_goes_on(owner, log)
 
     log, delegated = await patiently(owner.log), await patiently(owner.sub_agents_logs)
     nothing_acknowledged_is_lost(owner, log, delegated)
@@ -58,8 +63,8 @@ def nothing_acknowledged_is_lost(owner, log, delegated):
     assert {made.request_id for made in owner.moves} <= moves
 
 
-def turns_have_ended_unasked(owner, log, listed):
-    """One may wait for the owner, on questions that are listed and have had no answer."""
+def turns_have_ended_unasked(owner, log):
+    """One may wait for the owner, but not for an answer that it has had."""
     acknowledged = {sent.message_id for sent in owner.messages} | {a.id for a in owner.answers}
     for place, entry in enumerate(log):
         if acknowledged & {entry.event.message.id, entry.event.approval_answered.approval_id}:
@@ -67,21 +72,23 @@ def turns_have_ended_unasked(owner, log, listed):
     ends = of_kind("turn_ended", log)
     expected = {STATUS_DONE, STATUS_WAITING} | ({STATUS_ABORTED} if owner.asked_to_abort else set())
     assert {end.status for end in ends} <= expected, ends
-    if log[-1].event.turn_ended.status == STATUS_WAITING and not owner.in_doubt:
-        assert listed, "the turn waits for a question that nobody is shown"
-        assert not acknowledged & {question.id for question in listed}
+    if log[-1].event.turn_ended.status == STATUS_WAITING:
+        asked = {question.id for question in of_kind("approval_requested", log)}
+        assert asked - acknowledged, "an answer was not acted on"
 
 
-async def the_conversation_goes_on(owner, log, send_again):
-    """The scripted model is as strict as any provider about calls and their results."""
-    with suppress(NotFound):  # An answer that was taken unheard is no longer asked for.
-        if owner.in_doubt and send_again:
-            await patiently(owner.in_doubt)
-    await owner.rig.idle()
+async def no_turn_waits_in_vain(owner):
     while questions := await patiently(owner.questions):
         with suppress(NotFound):
             await patiently(lambda: owner.answer(questions[0]))
         await owner.rig.idle()
+    with suppress(NotFound):  # The first message may never have been taken up.
+        ends = of_kind("turn_ended", await patiently(owner.log))
+        assert all(end.status != STATUS_WAITING for end in ends[-1:]), "no question is listed"
+
+
+async def the_conversation_goes_on(owner, log):
+    """The scripted model is as strict as any provider about calls and their results."""
     cut = (one.result.call_id for one in of_kind("call_finished", log) if one.whole_text)
     paging = (calls(PAGING_TOOL, call_id=call_id, find="7500") for call_id in cut)
     script = owner.script(*paging, says("Still here."))

@@ -79,8 +79,7 @@ class Owner:
         self.effects = Effects(rig.workspace)
         # What was acknowledged.
         self.messages, self.answers, self.aborts, self.moves, self.shown = [], [], [], [], []
-        # Sends again the request that has had no acknowledgement, if there is one.
-        self.in_doubt = None
+        self.send_last_again = None
         self.asked_to_abort = False
         self.heard = ""  # The deltas.
         self._watching, self._asking, self._delegated = [], [], []
@@ -177,13 +176,8 @@ class Owner:
         return [row.entry async for row in self.rig.api.recorder.read_log(request)]
 
     async def _ask(self, request):
-        async def ask():
-            self.in_doubt = request
-            acknowledgement = await request()
-            self.in_doubt = None
-            return acknowledgement
-
-        self._asking.append(asyncio.create_task(ask()))
+        self.send_last_again = request
+        self._asking.append(asyncio.create_task(request()))
         return await asyncio.shield(self._asking[-1])
 
     async def _watch(self, responses):
