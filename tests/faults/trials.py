@@ -38,7 +38,7 @@ class Campaign:
 
     async def rehearse(self):
         """Plays each scene unharmed, to learn its boundaries and how long it takes."""
-        await self.run(map(Trial, self._scenes))
+        await self.run(Trial(scene, send_again=True) for scene in self._scenes)
 
     def at_every_boundary(self):
         return [
