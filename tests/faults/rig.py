@@ -176,9 +176,8 @@ class Rig(AsyncExitStack):
 
     async def idle(self):
         """Waits until the work queue is empty, which asks nothing of any service."""
-        victim = next(iter(self.victims.values()))
         async with asyncio.timeout(PATIENCE_SECONDS):
-            assert await victim.ask("idle?"), self.logs()
+            assert await self._front.ask("idle?"), self.logs()
 
     def logs(self):
         return (self.folder / "serve.log").read_text()
@@ -194,7 +193,7 @@ class Rig(AsyncExitStack):
         address = await victim.ask(json.dumps(order))
         assert address is not None or name in self.killed, self.logs()
         if address:
-            channels = self._channels
+            self._front, channels = victim, self._channels
             self.api = Api(lambda contract: channels.client(contract, address), remote=True)
 
     def _reach(self, name, moment):
