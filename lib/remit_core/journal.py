@@ -73,6 +73,14 @@ def last_head(item: Item) -> Head:
     )
 
 
+def _trust(kind: int, event: Event) -> records_pb2.Trust:
+    if kind == Event.MESSAGE_FIELD_NUMBER and event.message.HasField("sender"):
+        return records_pb2.TRUST_OUTSIDER
+    if kind == Event.MESSAGE_FIELD_NUMBER and event.message.delegated:
+        return records_pb2.TRUST_MODEL
+    return _TRUST.get(kind, records_pb2.TRUST_RUNTIME)
+
+
 def is_tombstone(item: Item) -> bool:
     with suppress(DecodeError, IndexError):
         first = Commit.FromString(item.data).records[0]
@@ -140,7 +148,6 @@ class Journal:
             body = cipher.encrypt(plain, head.key_id, repeatable=not inline)
             room -= len(body) if inline else 0
             kind = event.ListFields()[0][0].number
-            trust = _TRUST.get(kind, records_pb2.TRUST_RUNTIME)
             envelope = Envelope(
                 sequence=sequence + 1,
                 epoch=head.epoch,
@@ -149,7 +156,7 @@ class Journal:
                 owner=OWNER,
                 device=self._device,
                 parent=event.branch_moved.to or sequence,
-                trust=records_pb2.TRUST_OUTSIDER if event.message.sender.source else trust,
+                trust=_trust(kind, event),
                 key_id=head.key_id,
                 body_hash=sha256(body).digest() if inline else await self._blobs.put(body),
                 previous_hash=previous,

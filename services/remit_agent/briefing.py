@@ -1,7 +1,10 @@
 """All that a turn's model is told besides the conversation itself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from math import inf
+
+import orjson
 
 from remit_agent.context.passages import REMIT
 from remit_agent.conversation import Conversation
@@ -35,7 +38,7 @@ def brief(
     preferences: Preferences,
     listed: ListToolsResponse,
 ) -> None:
-    """Notes only what the model has not been told already."""
+    """Notes the setup, if it has changed."""
     start, briefing = conversation.start, listed.briefing
     guidance = GUIDANCE.format(workspace=start.workspace, day=_day(conversation.began))
     if start.HasField("delegation"):
@@ -53,17 +56,19 @@ def brief(
     )
     if setup != conversation.setup:
         conversation.note(Event(prepared=setup))
-    from_modules = () if conversation.turn.replies else briefing.injections
+
+
+def inject(
+    conversation: Conversation,
+    preferences: Preferences,
+    from_modules: Iterable[Injection],
+    longest: float = inf,
+) -> None:
+    """Notes those that the model cannot see already."""
     for injection in (*_from_remit(conversation, preferences), *from_modules):
-        if injection.text.strip() and not conversation.context.shows(injection):
+        fits = injection.source == REMIT or len(injection.text) <= longest
+        if fits and injection.text.strip() and not conversation.context.shows(injection):
             conversation.note(Event(injected=injection))
-
-
-def ever_plans(conversation: Conversation, agent: settings.Agent) -> bool:
-    """Plan mode is on, or was until a plan was accepted."""
-    return conversation.preferences.planning or (
-        agent.plan_first and not conversation.preferences.HasField("planning")
-    )
 
 
 def _from_remit(conversation: Conversation, preferences: Preferences) -> Iterator[Injection]:
@@ -74,6 +79,23 @@ def _from_remit(conversation: Conversation, preferences: Preferences) -> Iterato
         yield planning
     elif conversation.context.shows(planning):
         yield Injection(source=REMIT, topic="plan", text="Plan mode is off.")
+    if not preferences.planning and (plan := _folded_plan(conversation)):
+        yield Injection(source=REMIT, topic="accepted plan", text=f"The accepted plan:\n{plan}")
+
+
+def _folded_plan(conversation: Conversation) -> str:
+    """One that was accepted in this turn, if a fold has taken it from the model's sight."""
+    tree, accepted = conversation.tree, max(conversation.accepted_plans, default=0)
+    if accepted < conversation.turn.sequence:
+        return ""
+    reply = tree.step_around(accepted)[0]
+    if any(
+        passage.first == reply and not passage.fold for passage in conversation.context.passages
+    ):
+        return ""
+    call_id = tree.events[accepted].call_started.call_id
+    [call] = (call for call in tree.events[reply].reply.calls if call.id == call_id)
+    return str(orjson.loads(call.arguments)["plan"])
 
 
 def _day(milliseconds: int) -> str:

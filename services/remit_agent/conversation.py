@@ -10,9 +10,7 @@ from remit_core.journal import Journal
 from remit_core.pb.events_pb2 import (
     DELIVERY_QUIET,
     DELIVERY_STEER,
-    STATUS_ABORTED,
     STATUS_DONE,
-    STATUS_FAILED,
     STATUS_UNSPECIFIED,
     Approval,
     ConversationStarted,
@@ -35,13 +33,21 @@ class Step:
 
     open_calls: dict[str, ToolCall] = field(default_factory=dict)
     started: set[str] = field(default_factory=set)
-    # The ids of approvals: by call, and those of sub-agents.
+    # The ids of approvals, by call: its own, and those that its sub-agent waits for.
     asked: dict[str, str] = field(default_factory=dict)
-    relayed: set[str] = field(default_factory=set)
+    relayed: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def waits_for_owner(self) -> bool:
+        return any(call in self.asked or call in self.relayed for call in self.open_calls)
+
+    def start(self, call_id: str) -> None:
+        self.started.add(call_id)
+        self.relayed.pop(call_id, None)
 
     def ask(self, question: Approval) -> None:
         if question.delegated_by:
-            self.relayed.add(question.id)
+            self.relayed.setdefault(question.delegated_by, []).append(question.id)
         else:
             self.asked[question.call_id] = question.id
 
@@ -55,6 +61,8 @@ class Turn:
     status: Status = RUNNING
     # The sequence of its latest end.
     end: int = 0
+    # How much of the inbox had come by then.
+    inbox_seen: int = 0
     replies: int = 0
     paused: bool = False
     resumed: bool = False
@@ -76,7 +84,8 @@ class Conversation:
         self.step = Step()
         self.preferences = Preferences()
         self.setup, self.setup_bytes = Setup(), 0
-        self.learned_budgets: dict[str, int] = {}
+        # The sequence at which the model, or what it is said to take, last changed.
+        self.limits_changed = 0
         # The starts of the plans that were accepted since plan mode was last asked for.
         self.accepted_plans: set[int] = set()
         # Applied already, and to be part of the next commit.
@@ -119,7 +128,7 @@ class Conversation:
                 turn.stalls = 0
                 self.step = Step({call.id: call for call in event.reply.calls})
             case "call_started":
-                self.step.started.add(event.call_started.call_id)
+                self.step.start(event.call_started.call_id)
                 if event.call_started.tool == ACCEPTED_PLAN:
                     self.accepted_plans.add(sequence)
             case "call_finished":
@@ -130,12 +139,14 @@ class Conversation:
             case "message":
                 self._hear(event.message, position or self.stream.head.position + 1)
             case "turn_resumed":
-                turn.stalls += turn.status == RUNNING and not turn.paused
+                interrupted = turn.status == RUNNING and not turn.paused
+                turn.stalls += interrupted and not event.turn_resumed.put_off
                 turn.status, turn.paused, turn.resumed = RUNNING, False, True
             case "turn_paused":
                 turn.paused = True
             case "turn_ended":
                 turn.status, turn.end, turn.paused = event.turn_ended.status, sequence, False
+                turn.inbox_seen = event.turn_ended.inbox_seen
                 if event.turn_ended.error:
                     turn.replies = turn.stalls = 0  # A retry starts afresh.
             case "conversation_started":
@@ -143,15 +154,9 @@ class Conversation:
             case "preferences_changed":
                 self._prefer(event.preferences_changed)
             case "prepared":
-                if event.prepared.model != self.setup.model:
-                    self._context = None
-                self.setup, self.setup_bytes = event.prepared, event.prepared.ByteSize()
-            case "folded" if event.folded.budget:
-                self.learned_budgets[self.setup.model] = event.folded.budget
+                self._prepare(event.prepared)
             case "suppressed" | "branch_moved":
                 self._context = None
-                if turn.status == STATUS_FAILED and turn.sequence not in self.tree.said(sequence):
-                    turn.status = STATUS_ABORTED  # Nothing is left of it to try again.
         if self._context:
             self._context.add(sequence, event, kind)
 
@@ -163,6 +168,11 @@ class Conversation:
         if message.preferences.ListFields():
             self._prefer(message.preferences)
 
+    def _prepare(self, setup: Setup) -> None:
+        if _limits(setup) != _limits(self.setup):
+            self._context, self.limits_changed = None, self.tree.tip
+        self.setup, self.setup_bytes = setup, setup.ByteSize()
+
     def _prefer(self, change: Preferences) -> None:
         merged = Preferences()
         merged.MergeFrom(self.preferences)
@@ -170,3 +180,7 @@ class Conversation:
         self.preferences = merged
         if change.planning:
             self.accepted_plans = set()
+
+
+def _limits(setup: Setup) -> tuple[str, int, int]:
+    return setup.model, setup.context_window, setup.max_output_tokens

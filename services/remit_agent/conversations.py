@@ -1,16 +1,19 @@
 """Where a conversation stands, and what the owner can change between turns."""
 
+from contextlib import suppress
+
 from remit_agent import intake, preferences
 from remit_agent.context import Context
 from remit_agent.context.budget import Budget
 from remit_agent.context.folding import Folding
 from remit_agent.context.summariser import Summariser
 from remit_agent.conversation import Conversation
+from remit_agent.tools.delegation import sub_conversations
 from remit_agent.views import Views
 from remit_core import contracts
 from remit_core.errors import NotFound
 from remit_core.pb import conversations_pb2 as pb
-from remit_core.pb.events_pb2 import DELIVERY_QUIET, Event, Preferences
+from remit_core.pb.events_pb2 import Event, Preferences
 from remit_core.pb.router_pb2 import Setup
 from remit_core.ports import Ports
 
@@ -40,14 +43,15 @@ class Conversations:
                 status=conversation.turn.status,
                 preferences=await self._preferences(conversation),
                 events=tree.tip,
+                queued=len(
+                    intake.queued(conversation, self._views.inbox(conversation.name).events)
+                ),
                 context_tokens=budget.used,
                 budget_tokens=budget.limit,
                 summaries=sum(
                     bool(p.fold and p.fold.summary) for p in conversation.context.passages
                 ),
             )
-            for event in await self._unread(conversation):
-                status.queued += bool(event.message.id) and event.message.delivery != DELIVERY_QUIET
             for event in tree.events:
                 status.last_model = event.reply.model or status.last_model
                 usage = (event.folded if event.HasField("folded") else event.reply).usage
@@ -76,6 +80,8 @@ class Conversations:
             return [Event(preferences_changed=request.preferences)]
 
         await inbox.post(change)
+        if request.preferences.HasField("planning"):
+            await self._tell_sub_agents(request.conversation, request.preferences.planning)
         return pb.SetPreferencesResponse()
 
     async def compact(self, request: pb.CompactRequest) -> pb.CompactResponse:
@@ -84,7 +90,7 @@ class Conversations:
             before, folding = budget.used, Folding(budget, await self._summariser(conversation))
             await folding.keep_latest_turn()
             return pb.CompactResponse(
-                tokens_before=before, tokens_after=budget.used, summaries_written=folding.folds
+                tokens_before=before, tokens_after=budget.used, summaries_written=len(folding.folds)
             )
 
     async def fold_if_over_budget(self, name: str) -> bool:
@@ -96,6 +102,16 @@ class Conversations:
             folding = Folding(budget, await self._summariser(conversation) if summarised else None)
             await folding.keep_recent(wanted.recent_tokens)
             return bool(folding.folds)
+
+    async def _tell_sub_agents(self, name: str, planning: bool) -> None:
+        async with self._views.borrow(name) as conversation:
+            names = sub_conversations(name, conversation.step)
+        for sub in names:
+            with suppress(NotFound):
+                request = pb.SetPreferencesRequest(
+                    conversation=sub, preferences={"planning": planning}
+                )
+                await self.set_preferences(request)
 
     async def _at_rest(self, conversation: Conversation) -> Budget:
         await (inbox := self._views.inbox(conversation.name)).refresh()

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from itertools import chain
 
 from remit_agent import admission, intake, preferences
 from remit_agent.conversation import RUNNING, Conversation, Step
@@ -14,6 +15,7 @@ from remit_core.journal import CONVERSATION
 from remit_core.pb import agent_pb2 as pb
 from remit_core.pb.events_pb2 import (
     DELIVERY_QUIET,
+    STATUS_WAITING,
     ConversationStarted,
     Event,
     TurnRequest,
@@ -79,7 +81,7 @@ class Desk:
             for name in sub_conversations(conversation, step):
                 with suppress(NotFound):
                     await self.abort(pb.AbortRequest(conversation=name))
-            if questions := [*step.asked.values(), *step.relayed]:
+            if questions := [*step.asked.values(), *chain(*step.relayed.values())]:
                 with suppress(Unavailable):  # A question left on the list can do no harm.
                     await self._policy.withdraw(WithdrawRequest(approval_ids=questions))
 
@@ -96,19 +98,28 @@ class Desk:
         async with self._views.borrow(name) as conversation:
 
             def retry_if_needed() -> list[Event]:
-                retry = Event(retry_requested=_latest_turn(inbox, name))
-                latest = retry.retry_requested.message_id
-                if message_id or not _settled(conversation, inbox, latest):
+                retry = Event(retry_requested={"message_id": conversation.turn.message.id})
+                if message_id or not _settled(conversation, inbox, _current(conversation, inbox)):
                     return []
-                return [retry] if intake.reopens(retry, conversation.turn.status) else []
+                return [retry] if intake.reopens(conversation, retry) else []
 
             await inbox.post(retry_if_needed)
-            ticket = _ticket(
-                conversation, inbox, message_id or _latest_turn(inbox, name).message_id
-            )
+            ticket = _ticket(conversation, inbox, message_id or _current(conversation, inbox))
             if not (ticket.quiet or _settled(conversation, inbox, ticket.message_id)):
                 await self._ports.queue.put(name)
             return ticket
+
+
+def _current(conversation: Conversation, inbox: Inbox) -> str:
+    """The turn that waits for the owner, since no other can go on. Otherwise the last to end."""
+    turn, queued = conversation.turn, intake.queued(conversation, inbox.events)
+    unread = conversation.unread.among(inbox.events).items()
+    blocks = turn.status == STATUS_WAITING and not any(
+        intake.ends_waiting(conversation, event, place) for place, event in unread
+    )
+    if queued and not blocks:
+        return queued[-1]
+    return turn.message.id or _latest_turn(inbox, conversation.name).message_id
 
 
 def _settled(conversation: Conversation, inbox: Inbox, message_id: str) -> bool:
@@ -116,10 +127,9 @@ def _settled(conversation: Conversation, inbox: Inbox, message_id: str) -> bool:
     turn = conversation.turns.get(message_id)
     if turn is None or turn.status == RUNNING:
         return False
-    unread = conversation.unread.among(inbox.events).values()
     return turn is not conversation.turn or not any(
-        intake.reopens(event, turn.status) or intake.ends_waiting(event, turn.status)
-        for event in unread
+        intake.reopens(conversation, event) or intake.ends_waiting(conversation, event, place)
+        for place, event in conversation.unread.among(inbox.events).items()
     )
 
 

@@ -4,6 +4,7 @@ Nothing is withheld unless the request is then taken, so a refusal for another r
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from remit_agent.context import Context
 from remit_agent.conversation import Conversation
@@ -21,20 +22,29 @@ async def reply_without_the_cause(
 ) -> Reply | None:
     """With no error, the refusal was a reply."""
     context = conversation.context
-    for suspect in _suspects(context, rejected=isinstance(error, Rejected)):
-        try:
-            reply = await model.respond(context.without(suspect), conversation.tree.tip + 2)
-        except (Rejected, TooLong):
-            continue
-        if reply.finish != FINISH_REFUSED:
-            suspect.reason, suspect.model = str(error or DECLINED), conversation.setup.model
+    suspects = [
+        *_suspects(context, conversation.setup.model if isinstance(error, Rejected) else None)
+    ]
+    # First as it was: a refusal that does not come again says nothing about what the request held.
+    if suspects and not isinstance(error, TooLong) and (reply := await _taken(model, context)):
+        return reply
+    for suspect in suspects:
+        if reply := await _taken(model, context.without(suspect)):
+            suspect.reason = str(error or DECLINED)
             conversation.note(Event(withheld=suspect))
             return reply
     return None
 
 
-def _suspects(context: Context, *, rejected: bool) -> Iterator[Withholding]:
-    """From the least to lose to the most."""
+async def _taken(model: Model, context: Context) -> Reply | None:
+    with suppress(Rejected, TooLong):
+        if (reply := await model.respond(context, aloud=False)).finish != FINISH_REFUSED:
+            return reply
+    return None
+
+
+def _suspects(context: Context, rejected_by: str | None) -> Iterator[Withholding]:
+    """From the least to lose to the most. The broad ones hold only for the model that rejects."""
     steps = (passage for passage in reversed(context.passages) if passage.kind == "step")
     # A step that only notes an abort came from no provider, so the one before is still untried.
     answered = next((step for step in steps if step.messages[0].reply.model), None)
@@ -44,11 +54,11 @@ def _suspects(context: Context, *, rejected: bool) -> Iterator[Withholding]:
             yield Withholding(call_ids=[result.call_id])
     if newest:
         yield Withholding(call_ids=[result.call_id for result in newest])
-    if not rejected:
+    if rejected_by is None:
         return
     if any(message.images or message.result.images for message in context.messages):
-        yield Withholding(images=True)
+        yield Withholding(images=True, model=rejected_by)
     # What one provider took long ago, another may refuse.
     every = [message.result.call_id for message in context.messages if message.HasField("result")]
     if len(every) > len(newest):
-        yield Withholding(call_ids=every)
+        yield Withholding(call_ids=every, model=rejected_by)

@@ -21,6 +21,7 @@ from remit_core.pb.events_pb2 import (
 
 STOPPED = "The user stopped the turn."
 SUPERSEDED = "The user went on to something else."
+ANSWERS = ("approval_answered", "retry_requested")
 
 
 def take_up(conversation: Conversation, inbox: list[Event]) -> list[Step]:
@@ -36,7 +37,7 @@ def take_up(conversation: Conversation, inbox: list[Event]) -> list[Step]:
             cut_short += stop(conversation, STOPPED)
         elif not event.HasField("message"):
             conversation.note(event)
-            if reopens(event, status):
+            if reopens(conversation, event):
                 resume(conversation)
         elif message.delivery == DELIVERY_QUIET:
             if between_steps:
@@ -44,23 +45,35 @@ def take_up(conversation: Conversation, inbox: list[Event]) -> list[Step]:
         elif place < last_abort or status not in (RUNNING, STATUS_WAITING):
             cut_short += stop(conversation, STOPPED)
             conversation.note(_as_its_own_turn(event))
-        elif ends_waiting(event, status):
-            cut_short += stop(conversation, SUPERSEDED)
-            conversation.note(_as_its_own_turn(event))
+        elif ends_waiting(conversation, event, place):
+            # From the top, since messages that were queued before this one go first.
+            return cut_short + stop(conversation, SUPERSEDED) + take_up(conversation, inbox)
         elif message.delivery == DELIVERY_STEER and between_steps:
             conversation.note(event)
     return cut_short
+
+
+def take_up_in_turn(conversation: Conversation, inbox: list[Event]) -> list[Event]:
+    """Returns what it took. An abort is left to the worker, which is about to stop the turn."""
+    before = len(conversation.unwritten)
+    if conversation.unread.among(inbox) and not abort_pending(conversation, inbox):
+        take_up(conversation, inbox)
+    return conversation.unwritten[before:]
 
 
 def abort_pending(conversation: Conversation, inbox: list[Event]) -> bool:
     return any(e.HasField("abort_requested") for e in conversation.unread.among(inbox).values())
 
 
-def unfinished(conversation: Conversation, inbox: list[Event]) -> bool:
-    """A turn runs, waits or was interrupted, or a message has yet to start one."""
+def queued(conversation: Conversation, inbox: list[Event]) -> list[str]:
+    """The ids of the messages that have yet to start a turn or to join one."""
     unread = (event.message for event in conversation.unread.among(inbox).values())
-    return conversation.turn.status in (RUNNING, STATUS_WAITING) or any(
-        message.id and message.delivery != DELIVERY_QUIET for message in unread
+    return [message.id for message in unread if message.id and message.delivery != DELIVERY_QUIET]
+
+
+def unfinished(conversation: Conversation, inbox: list[Event]) -> bool:
+    return conversation.turn.status in (RUNNING, STATUS_WAITING) or bool(
+        queued(conversation, inbox)
     )
 
 
@@ -71,22 +84,26 @@ def still_at_work(conversation: Conversation) -> Conflict:
     )
 
 
-def reopens(event: Event, status: Status) -> bool:
-    if event.HasField("retry_requested"):
-        return status in (STATUS_WAITING, STATUS_FAILED)
-    return status == STATUS_WAITING and event.HasField("approval_answered")
+def reopens(conversation: Conversation, event: Event) -> bool:
+    turn, tree = conversation.turn, conversation.tree
+    if turn.status == STATUS_FAILED and event.HasField("retry_requested"):
+        return turn.sequence in tree.said(tree.tip)  # Unless it was undone.
+    return turn.status == STATUS_WAITING and event.WhichOneof("kind") in ANSWERS
 
 
-def ends_waiting(event: Event, status: Status) -> bool:
-    """An outsider's message waits instead: it must not sweep the owner's question away."""
-    message = event.message
+def ends_waiting(conversation: Conversation, event: Event, place: int) -> bool:
+    """A message does so only if it is the owner's, and was sent once the question had been put."""
+    turn, message = conversation.turn, event.message
     owners = message.id and message.delivery != DELIVERY_QUIET and not message.HasField("sender")
-    return status == STATUS_WAITING and (bool(owners) or event.HasField("abort_requested"))
+    return turn.status == STATUS_WAITING and (
+        event.HasField("abort_requested") or (bool(owners) and place > turn.inbox_seen)
+    )
 
 
-def resume(conversation: Conversation) -> None:
+def resume(conversation: Conversation, *, put_off: bool = False) -> None:
     conversation.stream.head.epoch += 1
-    conversation.note(Event(turn_resumed=TurnRequest(message_id=conversation.turn.message.id)))
+    resumed = TurnRequest(message_id=conversation.turn.message.id, put_off=put_off)
+    conversation.note(Event(turn_resumed=resumed))
 
 
 def pause(conversation: Conversation) -> None:

@@ -22,10 +22,10 @@ class Model:
         self._feed = feed
         self._stream = Duplex(router.converse)
 
-    async def respond(self, context: Context, sequence: int) -> Reply:
-        """`sequence` is the one that the reply will have."""
+    async def respond(self, context: Context, *, aloud: bool = True) -> Reply:
+        """A reply that may be thrown away is not written aloud."""
         try:
-            response = await self._converse(context, sequence)
+            response = await self._converse(context, aloud)
         except RemitError:
             await self.aclose()  # The error has ended it, and the turn may try something else.
             self._stream, self.written = Duplex(self.router.converse), []
@@ -42,15 +42,15 @@ class Model:
     async def aclose(self) -> None:
         await self._stream.aclose()
 
-    async def _converse(self, context: Context, sequence: int) -> ConverseResponse:
+    async def _converse(self, context: Context, aloud: bool) -> ConverseResponse:
         self._stream.send(self._request(context))
-        offset = 0
+        sequence, offset = self._conversation.tree.tip + 1, 0
         while True:
             response = await self._stream.receive()
             match response.WhichOneof("kind"):
                 case "reply":
                     return response
-                case "delta":
+                case "delta" if aloud:
                     self.written.append(text := response.delta.text)
                     await self._say(Live(delta=response.delta, sequence=sequence, offset=offset))
                     offset += len(text)

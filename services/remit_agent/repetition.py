@@ -28,7 +28,8 @@ class Repetition:
         self._just_failed = set()
         for result in (e.call_finished.result for e in events if e.HasField("call_finished")):
             call = calls[result.call_id]
-            attempt = (call.name, call.arguments, result.text)
+            # An excerpt names its call.
+            attempt = (call.name, call.arguments, result.text.replace(call.id, ""))
             if result.outcome != OUTCOME_OK:
                 self._just_failed.add(attempt)
             elif hash(attempt) not in self._successes:

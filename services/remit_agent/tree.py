@@ -1,6 +1,7 @@
 """A conversation's events as a tree. An event follows the one before it, unless it is a move."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -46,12 +47,10 @@ class Tree:
 
     def path(self, tip: int) -> list[int]:
         """From the first event to that one."""
-        stretches = []
-        while earlier := bisect_right(self.moves, tip):
-            move = self.moves[earlier - 1]
-            stretches.append(range(move, tip + 1))
-            tip = self.events[move].branch_moved.to
-        return list(chain(range(1, tip + 1), *reversed(stretches)))
+        return list(chain(*reversed([*self._stretches(tip)])))
+
+    def leads_to_tip(self, sequence: int) -> bool:
+        return any(sequence in stretch for stretch in self._stretches(self.tip))
 
     def said(self, tip: int) -> list[int]:
         """The messages, replies, results and injections on the path that are not suppressed."""
@@ -75,6 +74,14 @@ class Tree:
             last += 1
             open_calls -= self.kinds[last] == "call_finished"
         return range(first, last + 1) if sequence <= last else range(sequence, sequence + 1)
+
+    def _stretches(self, tip: int) -> Iterator[range]:
+        """The path's runs of consecutive events, last first."""
+        while earlier := bisect_right(self.moves, tip):
+            move = self.moves[earlier - 1]
+            yield range(move, tip + 1)
+            tip = self.events[move].branch_moved.to
+        yield range(1, tip + 1)
 
     def _move(self, move: BranchMove) -> None:
         left = self.branches[self.current]

@@ -16,7 +16,7 @@ class Views:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self._inboxes = Inboxes(journal)
-        self._idle: LRUCache[str, Conversation] = LRUCache(64)
+        self._idle: LRUCache[str, list[Conversation]] = LRUCache(64)
 
     def inbox(self, name: str) -> Inbox:
         check_id(name)
@@ -26,13 +26,16 @@ class Views:
     async def borrow(self, name: str) -> AsyncIterator[Conversation]:
         """Up to date, and the borrower's alone. One left with unwritten events is dropped."""
         check_id(name)
-        conversation = self._idle.pop(name, None) or Conversation(self.journal, name)
+        idle = self._idle.get(name)
+        conversation = idle.pop() if idle else Conversation(self.journal, name)
         await conversation.catch_up()
         try:
             yield conversation
         finally:
             if not conversation.unwritten:
-                self._idle[name] = conversation
+                # Two, so that a running turn's tools do not read the log afresh each time.
+                views = [*self._idle.get(name, ()), conversation]
+                self._idle[name] = sorted(views, key=lambda view: view.tree.tip)[-2:]
 
     @asynccontextmanager
     async def existing(self, name: str) -> AsyncIterator[Conversation]:

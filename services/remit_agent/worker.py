@@ -11,16 +11,26 @@ from remit_agent.conversation import RUNNING, Conversation
 from remit_agent.desk import Desk
 from remit_agent.model import Model
 from remit_agent.quiescence import Quiescence
+from remit_agent.replying import Replying
 from remit_agent.room import Room
-from remit_agent.turn import TurnRun
+from remit_agent.toolbox import Toolbox
+from remit_agent.turn import run_turn
 from remit_agent.views import Views
 from remit_core import contracts, presence, tracing
-from remit_core.errors import Conflict, NotFound, RemitError, Unavailable, Unreached, explain
+from remit_core.errors import (
+    Conflict,
+    NotFound,
+    RemitError,
+    StorageFull,
+    Unavailable,
+    Unreached,
+    explain,
+)
 from remit_core.inbox import Inbox
 from remit_core.journal import Deleted
 from remit_core.pb.agent_pb2 import Live
 from remit_core.pb.bus_pb2 import Failure
-from remit_core.pb.events_pb2 import Event
+from remit_core.pb.events_pb2 import STATUS_WAITING, Event
 from remit_core.pb.model_pb2 import FINISH_STOPPED, Notice, Reply
 from remit_core.ports import Lease, Ports
 from remit_core.tasks import running
@@ -34,6 +44,7 @@ MAX_STALLS = 8
 NEEDED = ("vault", "policy", "executor", "dispatch", "parser", "router")
 
 PAUSED = "Remit is quiesced. The turn will go on after `remit host resume`."
+QUEUED = "Queued messages wait until the open question is answered: see `remit approvals list`."
 STALLED = (
     f"The turn was interrupted {MAX_STALLS} times at the same point, so it may be what stops "
     "Remit. See the server's log."
@@ -53,7 +64,8 @@ class Worker:
         self._host = Quiescence(ports)
         self._router = ports.bus.client(contracts.Router)
         self._dispatch = ports.bus.client(contracts.Dispatch)
-        self._delays: LRUCache[str, float] = LRUCache(4096)
+        # For each conversation that is put off: why, and how long it waits the next time.
+        self._delays: LRUCache[str, tuple[RemitError, float]] = LRUCache(4096)
 
     async def work(self) -> None:
         async with self._host.listening(), asyncio.TaskGroup() as turns:
@@ -77,7 +89,8 @@ class Worker:
                 await self._advance(conversation, self._views.inbox(name))
             self._delays.pop(name, None)
             if conversation.turn.paused:
-                await self._say(name, Live(notice=Notice(text=PAUSED)))
+                if self._host.quiesced:
+                    await self._say(name, Live(notice=Notice(text=PAUSED)))
                 await lease.release(PAUSED_SECONDS)
             else:
                 await lease.finish()
@@ -92,15 +105,16 @@ class Worker:
             await lease.release(0)
             raise
         except Exception as error:
-            await self._report(name, explain(error))
-            delay = self._delays.get(name, FIRST_DELAY_SECONDS)
-            self._delays[name] = min(2 * delay, LONGEST_DELAY_SECONDS)
+            await self._report(name, cause := explain(error))
+            _, delay = self._delays.get(name, (None, FIRST_DELAY_SECONDS))
+            self._delays[name] = (cause, min(2 * delay, LONGEST_DELAY_SECONDS))
             await lease.release(delay)
 
     async def _advance(self, conversation: Conversation, inbox: Inbox) -> None:
         await asyncio.gather(inbox.refresh(), self._host.read())
         if conversation.turn.status == RUNNING and not self._host.quiesced:
-            intake.resume(conversation)
+            cause, _ = self._delays.get(conversation.name, (None, 0))
+            intake.resume(conversation, put_off=isinstance(cause, Unavailable | StorageFull))
         while True:
             cut_short = intake.take_up(conversation, inbox.events)
             if conversation.turn.stalls >= MAX_STALLS:
@@ -114,6 +128,10 @@ class Worker:
             if goes_on and conversation.about_to_record("turn_resumed"):
                 await self._check_services()
             await self._commit(conversation)
+            if conversation.turn.status == STATUS_WAITING and intake.queued(
+                conversation, inbox.events
+            ):
+                await self._say(conversation.name, Live(notice=Notice(text=QUEUED)))
             if not goes_on:
                 return
             await self._run_unless_aborted(conversation, inbox)
@@ -137,9 +155,11 @@ class Worker:
             cut_short = intake.stop(conversation, str(error), failed=True)
             return await self._desk.clear_up(conversation.name, cut_short)
         model = Model(conversation, self._ports.feed, self._router)
+        toolbox = Toolbox(conversation, inbox, agent, self._dispatch)
+        replying = Replying(conversation, agent, model, toolbox)
         with tracing.continued(conversation.turn.message.traceparent), tracing.span("turn"):
-            turn = TurnRun(conversation, inbox, agent, model, self._dispatch).run(self._host)
-            async with running(turn, _until_aborted(conversation, inbox)) as both:
+            turn = run_turn(conversation, inbox, agent, replying, toolbox, self._host)
+            async with aclosing(model), running(turn, _until_aborted(conversation, inbox)) as both:
                 await asyncio.wait(both, return_when="FIRST_COMPLETED")
                 first = next(task for task in both if task.done())
         first.result()

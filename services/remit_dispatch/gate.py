@@ -112,8 +112,10 @@ class Gate:
             ).text
         except Invalid:
             # The reason can tell what a file holds, so it is only for a model that may read.
-            reading = await self._policy.judge(JudgeRequest(cases=[catalog.case(READING_TOOL)]))
-            if reading.rulings[0].verdict == VERDICT_ALLOW:
+            reading = catalog.case(READING_TOOL)
+            request = JudgeRequest(cases=[reading], broad_workspace=catalog.broad_workspace)
+            [verdict] = (ruling.verdict for ruling in (await self._policy.judge(request)).rulings)
+            if verdict == VERDICT_ALLOW and Authority(self._settings, call.caller).has(reading):
                 raise
             preview = ""
         return Approval(

@@ -1,15 +1,19 @@
 """Several agents, their tools, sub-agents, plan mode and outsiders."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
 
+from remit_agent.desk import Desk
+from remit_core.errors import NotFound
 from remit_core.pb.events_pb2 import STATUS_DONE, STATUS_WAITING
 from remit_core.pb.policy_pb2 import Case
+from remit_core.pb.records_pb2 import TRUST_MODEL
 from remit_core.pb.tools_pb2 import Caller
 from remit_dispatch.authority import Authority
 from tests.agent.conftest import both_backends
-from tests.agent.stage import calls, says, together, until
+from tests.agent.stage import Step, calls, says, together, until
 
 TEAM = """
 [agents.reader]
@@ -201,3 +205,54 @@ async def test_plan_mode_can_be_entered_again_and_left_by_the_owner(stage):
     assert (await stage.chat.run("Just do it.")).status == STATUS_WAITING
     assert "Plan mode is off" in stage.mind.last
     assert "plan_propose" not in stage.mind.tools
+
+
+async def test_plan_mode_binds_what_is_already_under_way(stage):
+    held = asyncio.Event()
+    stage.mind.will(
+        calls("agent_delegate", task="Do it."), Step(("I", " will."), TOUCH.calls, held)
+    )
+    stage.mind.will(says("I could not."), TOUCH)
+    turn = await stage.begin("Have it done.")
+    await until(lambda: len(stage.mind.requests) == 2)
+
+    await stage.chat.prefer(plan=True)
+    held.set()
+
+    await turn
+    assert not (stage.workspace / "made").exists()
+
+
+async def test_a_sub_agent_that_starts_just_as_its_parent_is_aborted_is_stopped(stage, monkeypatch):
+    sending, aborted, sub = asyncio.Event(), asyncio.Event(), []
+    send = Desk.send
+
+    async def late(desk, request):
+        sub.append(request.conversation)
+        sending.set()
+        await aborted.wait()
+        return await send(desk, request)
+
+    monkeypatch.setattr(Desk, "send", late)  # The bus keeps the real one.
+    stage.mind.will(calls("agent_delegate", task="Go."), says("A", "B", held_until=asyncio.Event()))
+    turn = await stage.begin("Have it done.")
+    await sending.wait()
+    await stage.remit.abort("chat")
+    await turn
+
+    aborted.set()
+
+    async def ended():
+        with suppress(NotFound):
+            return await stage.events("turn_ended", sub[0])
+
+    await until(ended)
+    [task] = [e for e in await stage.events(conversation=sub[0]) if e.event.HasField("message")]
+    assert task.envelope.trust == TRUST_MODEL
+
+
+async def test_an_agent_that_cannot_read_learns_nothing_from_a_preview(start):
+    stage = await start('tools = ["fs_edit"]')
+    stage.mind.will(calls("fs_edit", path="notes.txt", old_text="a guess", new_text="x"))
+
+    assert (await stage.chat.run("Guess.")).status == STATUS_WAITING

@@ -139,6 +139,9 @@ async def test_a_failed_turn_can_be_tried_again_unless_it_was_undone(stage):
     requests = len(stage.mind.requests)
     await stage.remit.resume("chat")
     assert len(stage.mind.requests) == requests
+    await stage.chat.redo()
+    await stage.remit.resume("chat")
+    assert len(stage.mind.requests) > requests
 
 
 @both_backends

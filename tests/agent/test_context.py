@@ -121,7 +121,7 @@ async def test_a_message_too_long_for_the_model_does_not_break_the_conversation(
 
 @pytest.mark.parametrize("summary", [refusal("Flagged."), says(" ")], ids=["refused", "blank"])
 async def test_an_outline_stands_in_for_a_summary_that_cannot_be_had(stage, summary):
-    stage.mind.summary = lambda _: summary
+    stage.mind.summary = lambda _: summary if "xxx" in stage.mind.summarised[-1] else says("S")
     stage.mind.will(reads(stage, 1, size=9000))
     await stage.chat.run("Read it.")
     await stage.chat.run("Thanks.")
@@ -186,7 +186,7 @@ async def test_the_result_that_a_provider_refuses_is_withheld_and_kept(start, re
 
 
 async def test_nothing_is_withheld_for_a_refusal_with_another_cause(stage):
-    stage.mind.will(reads(stage, 1), refusal("Bad setting."), refusal("Bad setting."))
+    stage.mind.will(reads(stage, 1), *[refusal("Bad setting.")] * 3)
 
     assert "Bad setting" in (await stage.chat.run("Read.")).error
 
@@ -244,3 +244,87 @@ async def test_the_request_behind_any_reply_can_be_read_again(stage):
     assert [m.user or m.reply.text for m in seen.messages] == ["One.", "Re: One.", "Two."]
     assert seen.setup.guidance == stage.mind.requests[-1]["messages"][0]["content"]
     assert not (await stage.chat.context()).messages
+
+
+async def test_nothing_is_withheld_for_a_refusal_that_does_not_come_again(stage):
+    stage.mind.will(reads(stage, 1), refusal("The provider returned an error."))
+
+    assert (await stage.chat.run("Read.")).status == STATUS_DONE
+
+    assert not await stage.events("withheld")
+
+
+async def test_the_guards_attempts_are_not_shown(stage):
+    refused = [OpenAIServer.delta(content="No. "), *REFUSALS["filter"]]
+    stage.mind.improvise = lambda text: "xxx" in text and refused
+    stage.mind.will(reads(stage, 1), says("The real answer."))
+
+    assert "".join([text async for text in stage.chat.run("Read.").text()]).endswith("real answer.")
+
+
+async def test_no_history_is_given_up_for_a_fault_that_folding_does_not_mend(start):
+    stage = await start()
+    for number in range(8):
+        stage.mind.will(reads(stage, number, size=4000))
+        await stage.chat.run("Read.")
+    before = await stage.chat.status()
+
+    stage.mind.improvise = lambda _: TOO_LONG  # As when the limit on output is over the window.
+    assert (await stage.chat.run("Next.")).status == STATUS_FAILED
+    assert (await stage.chat.status()).budget_tokens == before.budget_tokens
+
+    stage = await start("context_budget = 4000")
+    stage.mind.summary = lambda _: refusal("max_tokens is too large.")
+    assert "max_tokens" in (await stage.remit.resume("chat")).error
+
+    stage = await start()
+    await stage.remit.resume("chat")
+    assert len(stage.mind.results) == 8
+
+
+@pytest.mark.parametrize("pinned", [True, False])
+async def test_a_crowded_budget_is_exceeded_rather_than_folded_at_each_step(start, pinned):
+    words = "word " * 6500
+    stage = await start(f'context_budget = 8000\ninstructions = "{words * (not pinned)}"')
+    await stage.chat.run(words if pinned else "Hello.", pinned=pinned)
+    stage.mind.will(*(reads(stage, number) for number in range(16)))
+
+    notices = [update.notice.text async for update in stage.chat.run("Read them.")]
+
+    assert any("take most of this agent's budget" in notice for notice in notices)
+    assert 0 < len(stage.mind.summarised) <= 6
+
+
+async def test_a_long_task_and_its_accepted_plan_outlast_any_fold(start):
+    stage = await start('context_budget = 5000\nstrategy = "passthrough"\nplan_first = true')
+    stage.mind.will(calls("plan_propose", plan="First A, then B."))
+    stage.mind.will(*(reads(stage, number) for number in range(24)))
+    turn = stage.chat.run("Mend this. " + "line of log. " * 750 + "That is all.")
+    await stage.remit.answer((await turn).approvals[0].id, approve=True)
+
+    await turn
+
+    assert len(await stage.events("folded")) > 1
+    for request in map(str, stage.mind.requests[1:]):
+        assert all(text in request for text in ("Mend this.", "That is all.", "First A, then B."))
+
+
+async def test_a_rule_outranks_shorter_messages(start):
+    stage = await start("context_budget = 4000")
+    await stage.chat.run(f"{RULE} That holds whatever happens, and whoever asks.")
+    for number in range(40):
+        stage.mind.will(reads(stage, number))
+        await stage.chat.run(f"Only read {number}.")
+
+    assert RULE in stage.mind.last
+
+
+async def test_compacting_keeps_the_branchs_own_latest_turn(stage):
+    for text in ("One.", "Two.", "Three."):
+        stage.mind.will(says(f"Re: {text}"))
+        await stage.chat.run(text)
+    await stage.chat.undo()
+
+    await stage.chat.compact()
+
+    assert (await stage.chat.context()).messages[-1].reply.text == "Re: Two."

@@ -7,7 +7,7 @@ from remit_core.errors import Failed
 from remit_core.pb import host_pb2 as pb
 from remit_core.pb.events_pb2 import STATUS_ABORTED, STATUS_DONE
 from tests.agent.conftest import both_backends
-from tests.agent.stage import calls, says
+from tests.agent.stage import calls, says, together, until
 
 GATED = calls("shell_execute", command="touch began; until [ -e go ]; do sleep .01; done; echo ok")
 
@@ -74,3 +74,22 @@ async def test_resuming_is_refused_while_a_held_turn_could_not_go_on(start):
     with pytest.raises(Failed, match='no agent "temp"'):
         await host.resume_host(pb.ResumeHostRequest())
     assert not (await host.resume_host(pb.ResumeHostRequest(force=True))).status.quiesced
+
+
+async def test_a_parent_goes_on_when_its_sub_agent_has_paused_and_resumed_meanwhile(stage):
+    host = stage.remit.api[Host]
+    slow = calls("shell_execute", command="until [ -e later ]; do sleep .01; done")
+    stage.mind.will(together(calls("agent_delegate", task="Go."), slow), GATED)
+    turn = await stage.begin("Work.")
+    await stage.touched("began")
+    await host.quiesce(pb.QuiesceRequest(timeout_seconds=0.01))
+    (stage.workspace / "go").touch()
+
+    async def held():
+        return (await host.get_host_status(pb.GetHostStatusRequest())).status.held
+
+    await until(held)
+    await host.resume_host(pb.ResumeHostRequest())
+    (stage.workspace / "later").touch()
+
+    assert (await turn).status == STATUS_DONE

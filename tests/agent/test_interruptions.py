@@ -6,7 +6,7 @@ import pytest
 
 from remit_core.pb.events_pb2 import STATUS_ABORTED, STATUS_DONE, STATUS_FAILED, STATUS_WAITING
 from tests.agent.conftest import both_backends
-from tests.agent.stage import calls, says, together, until
+from tests.agent.stage import Step, calls, refusal, says, together, until
 
 GATED = calls("shell_execute", command="touch began; until [ -e go ]; do sleep .01; done")
 
@@ -149,3 +149,53 @@ async def test_a_turn_that_never_gets_further_is_given_up(start, monkeypatch):
 
     assert "interrupted" in (await stage.remit.resume("chat")).error
     assert (await stage.remit.resume("chat")).text == "Done."
+
+
+@pytest.mark.parametrize("delivery", ["queue", "steer"])
+async def test_a_message_sent_before_a_question_does_not_sweep_it_away(stage, delivery):
+    held = asyncio.Event()
+    stage.mind.will(
+        Step(("Writing", " now."), calls("fs_write", path="a", content="b").calls, held)
+    )
+    first = await stage.begin("Write.")
+    await until(lambda: stage.mind.requests)
+    second = await stage.begin("Then a joke.", delivery=delivery)
+    await asyncio.sleep(0)
+    held.set()
+    [question] = (await first).approvals
+
+    assert (await stage.remit.resume("chat")).approvals == [question]
+    await stage.remit.answer(question.id, approve=True)
+    await stage.remit.resume("chat")
+
+    assert (await second).status == STATUS_DONE
+    assert (stage.workspace / "a").exists()
+
+
+async def test_an_answer_given_while_a_sibling_runs_is_not_asked_for_again(stage):
+    stage.mind.will(together(GATED, calls("fs_write", path="a", content="b")))
+    turn = await stage.begin("Work.")
+    await until(stage.remit.approvals)
+    await stage.remit.answer((await stage.remit.approvals())[0].id, approve=True)
+    rejoined = asyncio.ensure_future(stage.remit.resume("chat"))
+
+    (stage.workspace / "go").touch()
+
+    assert [(await result).status for result in (turn, rejoined)] == [STATUS_DONE] * 2
+
+
+async def test_resuming_takes_the_turn_that_ran_last_and_not_the_last_message(stage):
+    stage.mind.will(GATED, says("First."), *[refusal("Bad.")] * 3)
+    turns = [await stage.begin("One.")]
+    await stage.touched("began")
+    turns += [await stage.begin("Two."), await stage.begin("Three.", delivery="steer")]
+    (stage.workspace / "go").touch()
+    assert (await asyncio.gather(*turns))[1].status == STATUS_FAILED
+
+    assert (await stage.remit.resume("chat")).text == "Done."
+
+
+async def test_a_long_failure_that_repeats_is_noticed_too(stage):
+    stage.mind.improvise = lambda _: calls("shell_execute", command="seq 15000; exit 1")
+
+    assert "same shell_execute call" in (await stage.chat.run("Try.")).error

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "sk-test-0123456789abcdef"
+# What the router puts in so that the two sides take turns.
+FILLERS = ("(no reply)", "(waiting for the images of these results)")
 
 
 @dataclass
@@ -65,7 +67,7 @@ class ScriptedModel(ThreadingHTTPServer):
         steps = 0
         for message in reversed(messages):
             content = message["content"] or ""
-            steps += message["role"] == "assistant" and content != "(no reply)"
+            steps += message["role"] == "assistant" and content not in FILLERS
             text = content if isinstance(content, str) else content[0].get("text", "")
             for line in reversed(text.splitlines()) if message["role"] == "user" else ():
                 if script := self.scripts.get(line.removeprefix("> ")):

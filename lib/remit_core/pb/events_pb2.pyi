@@ -130,7 +130,7 @@ class Delegation(_message.Message):
     def __init__(self, conversation: _Optional[str] = ..., agent: _Optional[str] = ..., tools: _Optional[_Iterable[str]] = ..., read_only: _Optional[bool] = ...) -> None: ...
 
 class UserMessage(_message.Message):
-    __slots__ = ("id", "text", "traceparent", "images", "delivery", "sender", "pinned", "preferences")
+    __slots__ = ("id", "text", "traceparent", "images", "delivery", "sender", "pinned", "preferences", "delegated")
     ID_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     TRACEPARENT_FIELD_NUMBER: _ClassVar[int]
@@ -139,6 +139,7 @@ class UserMessage(_message.Message):
     SENDER_FIELD_NUMBER: _ClassVar[int]
     PINNED_FIELD_NUMBER: _ClassVar[int]
     PREFERENCES_FIELD_NUMBER: _ClassVar[int]
+    DELEGATED_FIELD_NUMBER: _ClassVar[int]
     id: str
     text: str
     traceparent: str
@@ -147,7 +148,8 @@ class UserMessage(_message.Message):
     sender: Sender
     pinned: bool
     preferences: Preferences
-    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., traceparent: _Optional[str] = ..., images: _Optional[_Iterable[_Union[_model_pb2.Image, _Mapping]]] = ..., delivery: _Optional[_Union[Delivery, str]] = ..., sender: _Optional[_Union[Sender, _Mapping]] = ..., pinned: _Optional[bool] = ..., preferences: _Optional[_Union[Preferences, _Mapping]] = ...) -> None: ...
+    delegated: bool
+    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., traceparent: _Optional[str] = ..., images: _Optional[_Iterable[_Union[_model_pb2.Image, _Mapping]]] = ..., delivery: _Optional[_Union[Delivery, str]] = ..., sender: _Optional[_Union[Sender, _Mapping]] = ..., pinned: _Optional[bool] = ..., preferences: _Optional[_Union[Preferences, _Mapping]] = ..., delegated: _Optional[bool] = ...) -> None: ...
 
 class Sender(_message.Message):
     __slots__ = ("name", "source")
@@ -172,10 +174,12 @@ class Preferences(_message.Message):
     def __init__(self, model: _Optional[str] = ..., planning: _Optional[bool] = ..., strategy: _Optional[str] = ..., recent_tokens: _Optional[int] = ..., tool_result_guard: _Optional[bool] = ...) -> None: ...
 
 class TurnRequest(_message.Message):
-    __slots__ = ("message_id",)
+    __slots__ = ("message_id", "put_off")
     MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    PUT_OFF_FIELD_NUMBER: _ClassVar[int]
     message_id: str
-    def __init__(self, message_id: _Optional[str] = ...) -> None: ...
+    put_off: bool
+    def __init__(self, message_id: _Optional[str] = ..., put_off: _Optional[bool] = ...) -> None: ...
 
 class Approval(_message.Message):
     __slots__ = ("id", "conversation", "call_id", "tool", "arguments", "reason", "preview", "covers", "delegated_by")
@@ -256,7 +260,7 @@ class Injection(_message.Message):
     def __init__(self, source: _Optional[str] = ..., topic: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Fold(_message.Message):
-    __slots__ = ("first", "last", "level", "summary", "kept", "model", "usage", "budget")
+    __slots__ = ("first", "last", "level", "summary", "kept", "model", "usage", "budget", "longest_kept")
     FIRST_FIELD_NUMBER: _ClassVar[int]
     LAST_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
@@ -265,6 +269,7 @@ class Fold(_message.Message):
     MODEL_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
+    LONGEST_KEPT_FIELD_NUMBER: _ClassVar[int]
     first: int
     last: int
     level: int
@@ -273,7 +278,8 @@ class Fold(_message.Message):
     model: str
     usage: _model_pb2.Usage
     budget: int
-    def __init__(self, first: _Optional[int] = ..., last: _Optional[int] = ..., level: _Optional[int] = ..., summary: _Optional[str] = ..., kept: _Optional[_Iterable[int]] = ..., model: _Optional[str] = ..., usage: _Optional[_Union[_model_pb2.Usage, _Mapping]] = ..., budget: _Optional[int] = ...) -> None: ...
+    longest_kept: int
+    def __init__(self, first: _Optional[int] = ..., last: _Optional[int] = ..., level: _Optional[int] = ..., summary: _Optional[str] = ..., kept: _Optional[_Iterable[int]] = ..., model: _Optional[str] = ..., usage: _Optional[_Union[_model_pb2.Usage, _Mapping]] = ..., budget: _Optional[int] = ..., longest_kept: _Optional[int] = ...) -> None: ...
 
 class Withholding(_message.Message):
     __slots__ = ("call_ids", "images", "reason", "model")

@@ -28,6 +28,8 @@ class Context:
         self._lay_out(said)
         # The latest reply's input, in tokens as its provider counted and as estimated here.
         self.measured = (0, 0)
+        # The latest budget that a provider's refusal has taught, and the sequence of its fold.
+        self.learned = (0, 0)
         self._calling = (0, Reply())
         self._results: dict[str, ToolResult] = {}
 
@@ -56,6 +58,8 @@ class Context:
                 self._end_turn(sequence, event.turn_ended.note)
             case "folded":
                 self._fold(event.folded)
+                if event.folded.budget:
+                    self.learned = (event.folded.budget, sequence)
             case "withheld":
                 self._lay_out(self.without(event.withheld).passages)
             case "conversation_started" if event.conversation_started.history:
@@ -76,18 +80,20 @@ class Context:
     def _lay_out(self, said: Iterable[Passage]) -> None:
         self.passages: list[Passage] = []
         self.messages: list[Message] = []
-        self.tokens = 0
+        self.tokens = self.pinned_tokens = 0
         self.sent: Sent | None = None
         for passage in said:
             self._append(passage)
 
     def _append(self, passage: Passage) -> None:
-        if self.passages and passage.runs_on_from(self.passages[-1]):
+        if self.passages and passage.runs_on_from(self.passages[-1], self.messages[-1]):
             self.messages[-1] = passages.joined(self.messages[-1], *passage.messages)
         else:
             self.messages += passage.messages
         self.passages.append(passage)
         self.tokens += passage.tokens
+        if passage.pinned or passage.kept:
+            self.pinned_tokens += sum(p.tokens for p in passages.parts_of([passage]) if p.pinned)
 
     def _finish(self, result: ToolResult) -> None:
         """A step enters the context whole, so nothing can part a call from its result."""
@@ -127,7 +133,7 @@ def _in_force(tree: Tree, tip: int, model: str) -> list[int]:
             # A summary would go on telling what was suppressed after it was written.
             case "folded" if any(event.folded.first <= one <= event.folded.last for one in hidden):
                 pass
-            case "withheld" if event.withheld.images and event.withheld.model != model:
+            case "withheld" if event.withheld.HasField("model") and event.withheld.model != model:
                 pass
             case _ if sequence not in hidden:
                 in_force.append(sequence)

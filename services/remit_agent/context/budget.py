@@ -7,8 +7,7 @@ from remit_agent.conversation import Conversation
 from remit_core import settings
 
 DEFAULT_TOKENS = 150_000
-# However much of the budget the tools and instructions take, the messages get this much.
-LEAST_ROOM = 500
+LEAST_ROOM = 1000
 # In characters. A page of fs_read just fits.
 LONGEST_RESULT = 51_000
 SHORTEST_EXCERPT = 2_000
@@ -24,10 +23,11 @@ class Budget:
     def of(cls, conversation: Conversation, agent: settings.Agent) -> "Budget":
         """`agent` is as the operator set it: its own settings cannot raise what it may spend."""
         window, folds = agent.context_window, agent.strategy != "passthrough"
+        learned, since = conversation.context.learned
         limits = [
             agent.context_budget or (DEFAULT_TOKENS if folds and not window else 0),
             window and max(1, min(window * 3 // 4, window - (agent.max_output_tokens or 0))),
-            conversation.learned_budgets.get(conversation.setup.model),
+            learned if since > conversation.limits_changed else 0,
         ]
         return cls(conversation, min(filter(None, limits), default=0))
 
@@ -37,17 +37,33 @@ class Budget:
 
     @property
     def exceeded(self) -> bool:
-        return 0 < self.limit < self.used
+        context = self.conversation.context
+        return bool(self.limit) and context.tokens - context.pinned_tokens > self.room
 
     @property
     def room(self) -> int:
-        """For the messages, in tokens as passages estimate them."""
-        return max(LEAST_ROOM, int((self.limit or DEFAULT_TOKENS) / self._scale) - self._overhead)
+        """For what can be folded, in tokens as passages estimate them.
+
+        It is never less than a quarter: going over the budget is better than folding at each step.
+        """
+        return max(self._estimated_limit - self._fixed, self._estimated_limit // 4, LEAST_ROOM)
+
+    @property
+    def crowded(self) -> bool:
+        return bool(self.limit) and self._estimated_limit - self._fixed < self.room
 
     @property
     def longest_result(self) -> int:
         """About a quarter of the budget."""
         return max(SHORTEST_EXCERPT, min(self.limit or LONGEST_RESULT, LONGEST_RESULT))
+
+    @property
+    def _estimated_limit(self) -> int:
+        return int((self.limit or DEFAULT_TOKENS) / self._scale)
+
+    @property
+    def _fixed(self) -> int:
+        return self._overhead + self.conversation.context.pinned_tokens
 
     @property
     def _overhead(self) -> int:

@@ -7,6 +7,7 @@ from typing import Literal
 
 import orjson
 
+from remit_core.excerpts import shortened
 from remit_core.pb.events_pb2 import Fold, Injection, UserMessage, Withholding
 from remit_core.pb.model_pb2 import Message, Reply, ToolResult
 
@@ -14,6 +15,8 @@ BYTES_PER_TOKEN = 4
 IMAGE_TOKENS = 1600
 # Counting an image's bytes too keeps a request well under the providers' limits on size.
 IMAGE_BYTES_PER_TOKEN = 150
+# In characters. Running more on to a message copies it.
+LONGEST_RUN = 32_000
 REMIT = "remit"
 
 WITHHELD = "[This result is withheld, since the model's provider refused the request that held it.]"
@@ -42,12 +45,11 @@ class Passage:
     def last(self) -> int:
         return self.fold.last if self.fold else self.first
 
-    def runs_on_from(self, before: "Passage") -> bool:
+    def runs_on_from(self, before: "Passage", latest: Message) -> bool:
         """What is put to the model at one time goes in one message."""
-        if self.kind == "step" or before.closed:
+        if self.kind == "step" or before.closed or latest.HasField("reply"):
             return False
-        ending = before.messages[-1].WhichOneof("kind")
-        return ending == "user" or (ending == "result" and self.kind == "injection")
+        return self.kind == "injection" or 0 < len(latest.user) < LONGEST_RUN
 
 
 def of_message(sequence: int, said: UserMessage) -> Passage:
@@ -77,7 +79,8 @@ def of_history(sequence: int, history: Sequence[Message]) -> Passage:
 
 
 def of_fold(fold: Fold, covered: Iterable[Passage]) -> Passage:
-    kept = [part for part in parts_of(covered) if part.first in fold.kept]
+    chosen = set(fold.kept)
+    kept = [_cut(part, fold.longest_kept) for part in parts_of(covered) if part.first in chosen]
     heading = f"{SUMMARY}\n{fold.summary}" if fold.summary else LEFT_OUT
     message = Message(user=f"{heading}\n\n{KEPT}" if kept else heading)
     messages = [joined(message, *(part.messages[0] for part in kept))]
@@ -120,6 +123,14 @@ def without(passage: Passage, withheld: Withholding) -> Passage:
     messages = [*map(cleared, passage.messages)]
     kept = [without(part, withheld) for part in passage.kept]
     return replace(passage, messages=messages, tokens=_tokens(messages), kept=kept)
+
+
+def _cut(part: Passage, longest: int) -> Passage:
+    [message] = part.messages
+    if part.pinned or not 0 < longest < len(message.user):
+        return part
+    messages = [Message(user=shortened(message.user, longest), images=message.images)]
+    return replace(part, messages=messages, tokens=_tokens(messages))
 
 
 def _marked(said: UserMessage) -> str:

@@ -1,7 +1,7 @@
 """Has the conversation's own model write a summary."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 from remit_agent.context.passages import BYTES_PER_TOKEN, Passage
 from remit_core import contracts, settings
@@ -45,7 +45,7 @@ class Summariser:
     async def summarise(self, passages: Sequence[Passage], room: int) -> Fold:
         """Gives the summary, and what it took. `room` is the tokens that a request may hold."""
         fold = Fold()
-        lines = [line for p in passages for message in p.messages for line in _lines(message)]
+        lines = [*_transcript(passages)]
         longest = min(room // 8, LONGEST_SUMMARY) * BYTES_PER_TOKEN
         entries = await self._entries(lines, room * 2 // 3 * BYTES_PER_TOKEN, longest, fold)
         while len(entries) > 2:  # As after a change to a model with a much smaller window.
@@ -57,7 +57,7 @@ class Summariser:
         entries = []
         for piece in _pieces(lines, size):
             try:
-                reply = await self._ask("\n".join(piece), longest)
+                reply = await self._entry("\n".join(piece), longest)
             except TooLong:
                 if size <= SHORTEST_PIECE:
                     raise
@@ -71,19 +71,36 @@ class Summariser:
             entries.append(shortened(written or _outline(piece), longest))
         return entries
 
+    async def _entry(self, transcript: str, longest: int) -> Reply:
+        """Empty only when the provider refuses this transcript, twice, and takes another."""
+        for _ in range(2):
+            with suppress(Rejected):
+                return await self._ask(transcript, longest)
+        await self._ask("(nothing)", longest)
+        return Reply()
+
     async def _ask(self, transcript: str, longest: int) -> Reply:
         text = REQUEST.format(transcript=transcript, words=longest // 10)
         async with aclosing(Duplex(self._router.converse)) as router:
             router.send(ConverseRequest(setup=self._setup, messages=[Message(user=text)]))
-            try:
-                while not (response := await router.receive()).HasField("reply"):
-                    pass
-            except Rejected:
-                return Reply()
+            while not (response := await router.receive()).HasField("reply"):
+                pass
         return response.reply
 
 
-def _lines(message: Message) -> Iterator[str]:
+def _transcript(passages: Sequence[Passage]) -> Iterator[str]:
+    """Less what is pinned, which stays anyway."""
+    for passage in passages:
+        if passage.fold:
+            yield f"MY DIARY: {_indented(passage.fold.summary)}"
+            yield from _transcript(passage.kept)
+        elif not passage.pinned:
+            owners = passage.from_owner or passage.kind == "history"
+            for message in passage.messages:
+                yield from _lines(message, "USER" if owners else "NOT THE USER")
+
+
+def _lines(message: Message, speaker: str) -> Iterator[str]:
     if message.HasField("result"):
         result = message.result
         yield f"RESULT {result.call_id} ({outcome_name(result.outcome)}): {_indented(result.text)}"
@@ -93,7 +110,7 @@ def _lines(message: Message) -> Iterator[str]:
         for call in message.reply.calls:
             yield f"I CALLED {call.id}: {_indented(f'{call.name} {call.arguments}')}"
     else:
-        yield f"USER: {_indented(message.user)}{' [image]' * len(message.images)}"
+        yield f"{speaker}: {_indented(message.user)}{' [image]' * len(message.images)}"
 
 
 def _indented(text: str) -> str:

@@ -3,10 +3,12 @@
 So a call that is made again, after a crash or an approval, finds its sub-agent and starts no other.
 """
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import aclosing
 from hashlib import sha256
 
+from remit_agent import intake
 from remit_agent.conversation import Step
 from remit_agent.room import Room
 from remit_agent.views import Views
@@ -15,7 +17,7 @@ from remit_core.declarations import declare
 from remit_core.errors import Invalid
 from remit_core.journal import CONVERSATION
 from remit_core.outcome import Outcome
-from remit_core.pb.agent_pb2 import ResumeRequest, SendRequest, Ticket
+from remit_core.pb.agent_pb2 import AbortRequest, ResumeRequest, SendRequest, Ticket
 from remit_core.pb.events_pb2 import (
     STATUS_DONE,
     STATUS_WAITING,
@@ -68,7 +70,9 @@ class Delegator:
             if inbox.events:
                 ticket = (await self._desk.resume(ResumeRequest(conversation=name))).ticket
             else:
-                ticket = (await self._desk.send(await self._task(call, task, agent, tools))).ticket
+                ticket = await asyncio.shield(
+                    self._begin(call, await self._task(call, task, agent, tools))
+                )
             result = await self._result(name, ticket)
         if result is None or result.status == STATUS_WAITING:
             return InvokeResponse(waits_for=result.approvals if result else ())
@@ -82,6 +86,15 @@ class Delegator:
         return InvokeResponse(
             outcome=OUTCOME_OK if done else OUTCOME_FAILED, text="\n".join([said, *doubts])
         )
+
+    async def _begin(self, call: Call, task: SendRequest) -> Ticket:
+        """An abort of the parent that came just now found no sub-agent to stop."""
+        ticket = (await self._desk.send(task)).ticket
+        await (inbox := self._views.inbox(call.caller.conversation)).refresh()
+        async with self._views.borrow(call.caller.conversation) as parent:
+            if call.id not in parent.step.open_calls or intake.abort_pending(parent, inbox.events):
+                await self._desk.abort(AbortRequest(conversation=task.conversation))
+        return ticket
 
     async def _task(self, call: Call, task: str, agent: str, tools: Sequence[str]) -> SendRequest:
         caller = call.caller
@@ -105,7 +118,11 @@ class Delegator:
             conversation=_name(caller.conversation, call.id),
             start=ConversationStarted(agent=agent, workspace=call.workspace, delegation=delegation),
             message=UserMessage(
-                id=call.id, text=task, traceparent=tracing.traceparent(), preferences=wanted
+                id=call.id,
+                text=task,
+                traceparent=tracing.traceparent(),
+                preferences=wanted,
+                delegated=True,
             ),
         )
 
