@@ -3,13 +3,13 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 from typing import TextIO
 
 from remit_executor.results import LIMIT, Excerpt
 
 
-class Output(asyncio.Protocol):
+class Output:
     def __init__(self, limit: int = LIMIT) -> None:
         self.text = Excerpt(limit)
         # The sandbox holds the pipe open, so the pipe ends only when the process does.
@@ -19,11 +19,15 @@ class Output(asyncio.Protocol):
     async def pipe(self) -> AsyncIterator[TextIO]:
         """Gives the end to write to. Close that as soon as the process has it."""
         reader, writer = os.pipe()
-        with os.fdopen(writer, "w") as end:
-            loop = asyncio.get_running_loop()
-            transport, _ = await loop.connect_read_pipe(lambda: self, os.fdopen(reader, "rb"))
-            with closing(transport):
+        loop = asyncio.get_running_loop()
+        # Not connect_read_pipe: uvloop's closes the descriptor twice, and so may close another's.
+        loop.add_reader(reader, self._read, reader)
+        try:
+            with os.fdopen(writer, "w") as end:
                 yield end
+        finally:
+            self._stop_reading(reader)
+            os.close(reader)
 
     async def ends_within(self, seconds: float) -> bool:
         try:
@@ -31,8 +35,12 @@ class Output(asyncio.Protocol):
         except TimeoutError:
             return False
 
-    def data_received(self, data: bytes) -> None:
-        self.text.add(data)
+    def _read(self, reader: int) -> None:
+        if data := os.read(reader, 2**16):
+            self.text.add(data)
+        else:
+            self._stop_reading(reader)
 
-    def connection_lost(self, _: Exception | None) -> None:
+    def _stop_reading(self, reader: int) -> None:
+        asyncio.get_running_loop().remove_reader(reader)
         self.ended.set()
