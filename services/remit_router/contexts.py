@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from remit_core.pb.model_pb2 import Message
 from remit_core.pb.router_pb2 import Setup
-from remit_router.history import alternating, kind_of, without_images
+from remit_router.history import alternating, kind_of
 from remit_router.model import Model
 
 CACHE_BYTES = 64 * 2**20
@@ -33,8 +33,6 @@ class Context:
         return cls(_chained(b"", data), setup, _ENTRY_BYTES + len(data))
 
     def extended(self, messages: Sequence[Message], model: Model) -> "Context":
-        if self.setup.text_only:
-            messages = [without_images(message) for message in messages]
         if not (mended := alternating(messages, self.last_kind)):
             return self
         prefix = self.prefix
@@ -51,6 +49,9 @@ class Contexts:
 
     def get(self, prefix: bytes) -> Context | None:
         return self._cache.get(prefix)
+
+    def clear(self) -> None:
+        self._cache.clear()
 
     def keep(self, context: Context, *, instead_of: Context | None) -> None:
         """A turn keeps only its newest context: every step's would add up quadratically."""

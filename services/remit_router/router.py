@@ -11,10 +11,10 @@ from remit_router.replies import Replies
 
 
 class Router:
-    def __init__(self, providers: Providers, parser: contracts.Parser) -> None:
+    def __init__(self, providers: Providers, parser: contracts.Parser, contexts: Contexts) -> None:
         self._providers = providers
         self._parser = parser
-        self._contexts = Contexts()
+        self._contexts = contexts
 
     async def converse(
         self, requests: AsyncIterator[pb.ConverseRequest]

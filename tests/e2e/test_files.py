@@ -64,8 +64,7 @@ def showing(url, text="Look."):
 
 def test_images_reach_the_model_from_history_message_and_result(server, model):
     (server.workspace / "shot.png").write_bytes(PNG)
-    # The scripted model counts the line before a result's images as a reply.
-    script = model.script(calls("fs_read", path="shot.png"), None, says("Three."))
+    script = model.script(calls("fs_read", path="shot.png"), says("Three."))
     earlier = showing(DATA_URL), {"role": "assistant", "content": "One."}
 
     answer = complete(server, *earlier, showing(DATA_URL, script.task))

@@ -1,6 +1,5 @@
-import json
-
 from remit_core.pb.model_pb2 import Reply, ToolCall
+from remit_router.history import without_images
 from tests.router.servers import AnthropicServer, OpenAIServer
 from tests.router.talk import PICTURE, ask, results, user
 
@@ -9,9 +8,9 @@ TWO_CALLS = Reply(calls=[ToolCall(id=letter * 9, name="fs_read") for letter in "
 HISTORY = [user("Compare", [PICTURE]), *results(TWO_CALLS, "a.png", images=[PICTURE])]
 
 
-async def sent(router_for, wire, **setup):
+async def sent(router_for, wire):
     server = wire(wire.says("ok"))
-    await ask(await router_for(server), *HISTORY, **setup)
+    await ask(await router_for(server), *HISTORY)
     return server.requests[0]["messages"]
 
 
@@ -35,7 +34,7 @@ async def test_openai_gets_the_images_of_results_after_them_all(router_for):
     assert "aaaaaaaaa" in first["text"] and "bbbbbbbbb" in second["text"]
 
 
-async def test_words_stand_in_for_a_model_that_cannot_see(router_for, wire):
-    body = json.dumps(await sent(router_for, wire, text_only=True))
-    assert body.count("An image is left out") == 3
-    assert BASE64 not in body
+def test_words_stand_in_for_the_local_model():
+    history = b"".join(without_images(message).SerializeToString() for message in HISTORY)
+    assert history.count(b"An image is left out") == 3
+    assert PICTURE.data not in history

@@ -1,6 +1,5 @@
 """The commands for what a conversation did to its workspace."""
 
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -30,7 +29,7 @@ async def list_changes(conversation: Conversation, json: Json = False) -> None:
     request = ListChangesRequest(conversation=conversation)
     async with opened(conversation, "executor") as handle:
         listed = await handle.remit.call(lambda api: api[Files].list_changes(request))
-    found = [rows.plain(change) | {"time": _time(change.time)} for change in listed.changes]
+    found = [rows.plain(change) | {"time": rows.of_time(change.time)} for change in listed.changes]
     columns = ["change", "event", "by", "files"]
     output.print_rows(found if json else [*map(_in_brief, found)], columns, as_json=json)
 
@@ -93,10 +92,6 @@ def _in_brief(change: "Row") -> "Row":
         "by": change["tool"] or "a restore",
         "files": " ".join([*words[:MOST_NAMED], more, change["gap"]]),
     }
-
-
-def _time(milliseconds: int) -> str:
-    return f"{datetime.fromtimestamp(milliseconds / 1000, UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def add_to(root: typer.Typer) -> None:

@@ -20,7 +20,7 @@ async def log(
     json: Json = False,
 ) -> None:
     """List the conversations, or show one's events."""
-    from remit.terminal import output, record_rows, rows
+    from remit.terminal import output, rows
     from remit_core.pb.recorder_pb2 import ListConversationsRequest, ReadLogRequest
 
     if conversation:
@@ -31,7 +31,7 @@ async def log(
     else:
         everything = ListConversationsRequest()
         listed = await query_all(lambda api: api.recorder.list_conversations(everything))
-        found = [record_rows.of_conversation(one) for one in listed if everyone or not one.parent]
+        found = [rows.of_conversation(one) for one in listed if everyone or not one.parent]
         columns = ["conversation", *["parent"] * everyone, "time", "status", "title"]
     output.print_rows(found, columns, as_json=json)
 

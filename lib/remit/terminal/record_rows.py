@@ -1,14 +1,9 @@
 """Followed events and inferences as the plain data that `--json` prints."""
 
-from remit.terminal import rows
+from remit.terminal import rows, summaries
 from remit.terminal.output import Row
-from remit_core.pb.events_pb2 import Entry
-from remit_core.pb.recorder_pb2 import FollowEventsResponse, Inference, ListConversationsResponse
-from remit_core.pb.records_pb2 import Envelope
-
-
-def of_conversation(listed: ListConversationsResponse) -> Row:
-    return rows.of_conversation(listed) | {"parent": listed.parent}
+from remit_core.pb.events_pb2 import Event
+from remit_core.pb.recorder_pb2 import FollowEventsResponse, Inference
 
 
 def of_followed(followed: FollowEventsResponse) -> Row:
@@ -18,10 +13,8 @@ def of_followed(followed: FollowEventsResponse) -> Row:
 
 def of_inference(inference: Inference) -> Row:
     reply = inference.summary if inference.HasField("summary") else inference.reply
-    envelope = Envelope(sequence=1, time=inference.time)
-    described = rows.of_entry(Entry(envelope=envelope, event={"reply": reply}))
     return {
-        "time": described["time"],
+        "time": rows.of_time(inference.time),
         "conversation": inference.conversation,
         "event": inference.sequence,
         "agent": inference.agent,
@@ -34,5 +27,5 @@ def of_inference(inference: Inference) -> Row:
         "reasoning": reply.reasoning,
         "calls": [rows.plain(call) for call in reply.calls],
         "error": inference.failure or None,
-        "summary": inference.failure or described["summary"],
+        "summary": inference.failure or summaries.of_event(Event(reply=reply)),
     }

@@ -49,17 +49,18 @@ def of_approval(approval: Approval) -> Row:
 def of_conversation(listed: ListConversationsResponse) -> Row:
     return {
         "conversation": listed.conversation,
-        "time": _time(listed.time),
+        "time": of_time(listed.time),
         "status": status_name(listed.status),
         "agent": listed.agent,
         "workspace": listed.workspace,
         "title": listed.title,
+        "parent": listed.parent,
     }
 
 
 def of_call(listed: ListCallsResponse) -> Row:
     return {
-        "time": _time(listed.time),
+        "time": of_time(listed.time),
         "conversation": listed.conversation,
         **_of_tool_call(listed.call),
         "outcome": outcome_name(listed.outcome)
@@ -77,7 +78,7 @@ def of_entry(entry: Entry) -> Row:
     return {
         "sequence": sequence,
         "parent": parent,
-        "time": _time(entry.envelope.time),
+        "time": of_time(entry.envelope.time),
         "kind": field.name,
         "summary": jump + summaries.of_event(entry.event),
         "event": _without_pixels(MessageToDict(body, preserving_proto_field_name=True)),
@@ -122,5 +123,5 @@ def _of_tool_call(call: ToolCall) -> Row:
     return {"id": call.id, "tool": call.name, "arguments": orjson.loads(call.arguments)}
 
 
-def _time(milliseconds: int) -> str:
+def of_time(milliseconds: int) -> str:
     return f"{datetime.fromtimestamp(milliseconds / 1000, UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/router/v1/router.proto\x12\x0fremit.router.v1\x1a\x1aremit/model/v1/model.proto\"\x80\x01\n\x0f\x43onverseRequest\x12\'\n\x05setup\x18\x01 \x01(\x0b\x32\x16.remit.router.v1.SetupH\x00\x12\x10\n\x06prefix\x18\x02 \x01(\x0cH\x00\x12)\n\x08messages\x18\x03 \x03(\x0b\x32\x17.remit.model.v1.MessageB\x07\n\x05start\"\xa9\x01\n\x05Setup\x12\r\n\x05model\x18\x01 \x01(\t\x12\x10\n\x08guidance\x18\x02 \x01(\t\x12\x14\n\x0cinstructions\x18\x03 \x01(\t\x12#\n\x05tools\x18\x04 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x19\n\x11max_output_tokens\x18\x05 \x01(\r\x12\x16\n\x0e\x63ontext_window\x18\x06 \x01(\r\x12\x11\n\ttext_only\x18\x07 \x01(\x08\"\xbe\x01\n\x10\x43onverseResponse\x12&\n\x05\x64\x65lta\x18\x01 \x01(\x0b\x32\x15.remit.model.v1.DeltaH\x00\x12(\n\x06notice\x18\x02 \x01(\x0b\x32\x16.remit.model.v1.NoticeH\x00\x12&\n\x05reply\x18\x03 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12\x18\n\x0eprefix_unknown\x18\x04 \x01(\x08H\x00\x12\x0e\n\x06prefix\x18\x05 \x01(\x0c\x42\x06\n\x04kind\"\"\n\x11\x43heckModelRequest\x12\r\n\x05model\x18\x01 \x01(\t\"4\n\x12\x43heckModelResponse\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t2\xbb\x01\n\rRouterService\x12S\n\x08\x43onverse\x12 .remit.router.v1.ConverseRequest\x1a!.remit.router.v1.ConverseResponse(\x01\x30\x01\x12U\n\nCheckModel\x12\".remit.router.v1.CheckModelRequest\x1a#.remit.router.v1.CheckModelResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/router/v1/router.proto\x12\x0fremit.router.v1\x1a\x1aremit/model/v1/model.proto\"\x80\x01\n\x0f\x43onverseRequest\x12\'\n\x05setup\x18\x01 \x01(\x0b\x32\x16.remit.router.v1.SetupH\x00\x12\x10\n\x06prefix\x18\x02 \x01(\x0cH\x00\x12)\n\x08messages\x18\x03 \x03(\x0b\x32\x17.remit.model.v1.MessageB\x07\n\x05start\"\x96\x01\n\x05Setup\x12\r\n\x05model\x18\x01 \x01(\t\x12\x10\n\x08guidance\x18\x02 \x01(\t\x12\x14\n\x0cinstructions\x18\x03 \x01(\t\x12#\n\x05tools\x18\x04 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x19\n\x11max_output_tokens\x18\x05 \x01(\r\x12\x16\n\x0e\x63ontext_window\x18\x06 \x01(\r\"\xbe\x01\n\x10\x43onverseResponse\x12&\n\x05\x64\x65lta\x18\x01 \x01(\x0b\x32\x15.remit.model.v1.DeltaH\x00\x12(\n\x06notice\x18\x02 \x01(\x0b\x32\x16.remit.model.v1.NoticeH\x00\x12&\n\x05reply\x18\x03 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12\x18\n\x0eprefix_unknown\x18\x04 \x01(\x08H\x00\x12\x0e\n\x06prefix\x18\x05 \x01(\x0c\x42\x06\n\x04kind\"\"\n\x11\x43heckModelRequest\x12\r\n\x05model\x18\x01 \x01(\t\"4\n\x12\x43heckModelResponse\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t2\xbb\x01\n\rRouterService\x12S\n\x08\x43onverse\x12 .remit.router.v1.ConverseRequest\x1a!.remit.router.v1.ConverseResponse(\x01\x30\x01\x12U\n\nCheckModel\x12\".remit.router.v1.CheckModelRequest\x1a#.remit.router.v1.CheckModelResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,13 +35,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CONVERSEREQUEST']._serialized_start=78
   _globals['_CONVERSEREQUEST']._serialized_end=206
   _globals['_SETUP']._serialized_start=209
-  _globals['_SETUP']._serialized_end=378
-  _globals['_CONVERSERESPONSE']._serialized_start=381
-  _globals['_CONVERSERESPONSE']._serialized_end=571
-  _globals['_CHECKMODELREQUEST']._serialized_start=573
-  _globals['_CHECKMODELREQUEST']._serialized_end=607
-  _globals['_CHECKMODELRESPONSE']._serialized_start=609
-  _globals['_CHECKMODELRESPONSE']._serialized_end=661
-  _globals['_ROUTERSERVICE']._serialized_start=664
-  _globals['_ROUTERSERVICE']._serialized_end=851
+  _globals['_SETUP']._serialized_end=359
+  _globals['_CONVERSERESPONSE']._serialized_start=362
+  _globals['_CONVERSERESPONSE']._serialized_end=552
+  _globals['_CHECKMODELREQUEST']._serialized_start=554
+  _globals['_CHECKMODELREQUEST']._serialized_end=588
+  _globals['_CHECKMODELRESPONSE']._serialized_start=590
+  _globals['_CHECKMODELRESPONSE']._serialized_end=642
+  _globals['_ROUTERSERVICE']._serialized_start=645
+  _globals['_ROUTERSERVICE']._serialized_end=832
 # @@protoc_insertion_point(module_scope)

@@ -18,22 +18,20 @@ class ConverseRequest(_message.Message):
     def __init__(self, setup: _Optional[_Union[Setup, _Mapping]] = ..., prefix: _Optional[bytes] = ..., messages: _Optional[_Iterable[_Union[_model_pb2.Message, _Mapping]]] = ...) -> None: ...
 
 class Setup(_message.Message):
-    __slots__ = ("model", "guidance", "instructions", "tools", "max_output_tokens", "context_window", "text_only")
+    __slots__ = ("model", "guidance", "instructions", "tools", "max_output_tokens", "context_window")
     MODEL_FIELD_NUMBER: _ClassVar[int]
     GUIDANCE_FIELD_NUMBER: _ClassVar[int]
     INSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
     TOOLS_FIELD_NUMBER: _ClassVar[int]
     MAX_OUTPUT_TOKENS_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_WINDOW_FIELD_NUMBER: _ClassVar[int]
-    TEXT_ONLY_FIELD_NUMBER: _ClassVar[int]
     model: str
     guidance: str
     instructions: str
     tools: _containers.RepeatedCompositeFieldContainer[_model_pb2.Tool]
     max_output_tokens: int
     context_window: int
-    text_only: bool
-    def __init__(self, model: _Optional[str] = ..., guidance: _Optional[str] = ..., instructions: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[_model_pb2.Tool, _Mapping]]] = ..., max_output_tokens: _Optional[int] = ..., context_window: _Optional[int] = ..., text_only: _Optional[bool] = ...) -> None: ...
+    def __init__(self, model: _Optional[str] = ..., guidance: _Optional[str] = ..., instructions: _Optional[str] = ..., tools: _Optional[_Iterable[_Union[_model_pb2.Tool, _Mapping]]] = ..., max_output_tokens: _Optional[int] = ..., context_window: _Optional[int] = ...) -> None: ...
 
 class ConverseResponse(_message.Message):
     __slots__ = ("delta", "notice", "reply", "prefix_unknown", "prefix")
