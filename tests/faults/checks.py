@@ -92,7 +92,10 @@ async def the_conversation_goes_on(owner, log):
     cut = (one.result.call_id for one in of_kind("call_finished", log) if one.whole_text)
     paging = (calls(PAGING_TOOL, call_id=call_id, find="7500") for call_id in cut)
     script = owner.script(*paging, says("Still here."))
-    result = await patiently(lambda: owner.run(script))
+    await patiently(lambda: owner.send(script))
+    await owner.rig.idle()
+    await no_turn_waits_in_vain(owner)  # An unacknowledged message runs first, and may ask.
+    result = await patiently(owner.result)
     assert (result.status, result.text) == (STATUS_DONE, "Still here."), result
     await owner.hang_up()
     await owner.rig.idle()
