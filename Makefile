@@ -35,6 +35,7 @@ bench: .venv/with-bench servers
 
 soak: .venv/with-dev servers
 	$(BIN)/pytest tests/soak --timeout 3600 -s
+	SEEDS=100 $(BIN)/pytest -q tests/agent/test_properties.py
 
 proto: .venv/with-dev
 	$(BIN)/python scripts/generate_stubs.py

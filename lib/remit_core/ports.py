@@ -65,9 +65,6 @@ class Lease(Protocol):
     async def release(self, delay: float) -> None:
         """Leaves the work undone, to be taken again after so many seconds."""
 
-    async def abandon(self) -> None:
-        """Like `release`, but does not disturb another process that has taken the work over."""
-
 
 class WorkQueue(Protocol):
     async def put(self, key: str, *, attended: bool = True) -> None:

@@ -94,12 +94,10 @@ class Worker:
                 await lease.release(PAUSED_SECONDS)
             else:
                 await lease.finish()
-        except Conflict:
-            await lease.abandon()
         except Deleted:
             self._views.forget(name)
             await lease.finish()
-        except _AbortRequested:
+        except (Conflict, _AbortRequested):
             await lease.release(0)
         except asyncio.CancelledError:
             await lease.release(0)

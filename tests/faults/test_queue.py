@@ -47,7 +47,7 @@ async def test_work_is_not_given_again_to_a_holder_whose_renewals_were_lost(queu
 
 async def test_abandoned_work_that_nobody_took_over_comes_back_at_once(queue_with):
     async with queue_with(broker_waits=ENDLESS, holder_expects=ENDLESS) as queue:
-        await (await queue.take()).abandon()
+        await (await queue.take()).release(0)
 
         again = await queue.take()
 

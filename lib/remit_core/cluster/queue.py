@@ -75,9 +75,6 @@ class StreamLease:
             with suppress(nats.errors.Error):  # Then it runs out by itself.
                 await self._job.nak(delay)
 
-    async def abandon(self) -> None:
-        await self.release(0)
-
     def _unbroken(self) -> bool:
         return time.monotonic() < self._unbroken_until
 

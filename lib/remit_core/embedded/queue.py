@@ -70,6 +70,3 @@ class SqliteLease:
 
     async def release(self, delay: float) -> None:
         self.queue.release(self, delay)
-
-    async def abandon(self) -> None:
-        await self.release(0)
