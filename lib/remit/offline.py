@@ -10,7 +10,10 @@ from remit import home_lock, launcher
 from remit_core import embedded, presence
 from remit_core.embedded.bus import DirectBus
 from remit_core.errors import Failed, NotFound
-from remit_core.ports import Ports, WorkQueue
+from remit_core.journal import CONVERSATION
+from remit_core.pb.events_pb2 import Event
+from remit_core.ports import Ports
+from remit_core.reading import records
 from remit_core.settings import Settings
 
 
@@ -54,26 +57,34 @@ def _backend(settings: Settings, *, restoring: bool = False) -> AbstractAsyncCon
         from remit_core import cluster
 
         return cluster.connect(settings, settings.bus, restoring=restoring)
-    return embedded.connect(settings, long_lived=False, restoring=restoring)
+    # It lists all the stored work then. `_Parked` sees to it that none is taken.
+    return embedded.connect(settings, long_lived=True, restoring=restoring)
 
 
 @asynccontextmanager
 async def _private(ports: Ports, services: Iterable[str]) -> AsyncIterator[Ports]:
-    ports = replace(ports, bus=DirectBus(), queue=_Parked(ports.queue))
+    ports = replace(ports, bus=DirectBus(), queue=_Parked(ports))
     async with launcher.services(ports, services):
         yield ports
 
 
 class _Parked:
-    def __init__(self, queue: WorkQueue) -> None:
-        self._queue = queue
+    def __init__(self, ports: Ports) -> None:
+        self._ports = ports
 
     async def put(self, key: str, *, attended: bool = True) -> None:
-        await self._queue.put(key, attended=False)
+        await self._ports.queue.put(key, attended=False)
 
     async def pending(self) -> list[str]:
-        return await self._queue.pending()
+        """Only a cluster may have workers. Else nobody must wait for an interrupted turn."""
+        keys = await self._ports.queue.pending()
+        return keys if self._ports.settings.bus else [k for k in keys if await self._is_paused(k)]
 
     async def take(self) -> NoReturn:
         while True:
             await asyncio.Event().wait()
+
+    async def _is_paused(self, conversation: str) -> bool:
+        last = await self._ports.log.last(CONVERSATION + conversation)
+        kinds = [envelope.kind for _, envelope in records(last)] if last else []
+        return kinds[-1:] == [Event.TURN_PAUSED_FIELD_NUMBER]

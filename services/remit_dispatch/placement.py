@@ -1,14 +1,13 @@
 """Leases each workspace to one running executor."""
 
 from contextlib import suppress
-from hashlib import sha256
 
 from remit_core import contracts
 from remit_core.errors import Conflict, Unreached
 from remit_core.pb.tools_pb2 import DescribeRequest, DescribeResponse
 from remit_core.ports import Ports
+from remit_core.tables import PLACEMENTS, placement_key
 
-TABLE = "placements"
 ANY_EXECUTOR = "executor"
 
 
@@ -19,15 +18,15 @@ class Placement:
 
     async def describe(self, request: DescribeRequest) -> DescribeResponse:
         """Asks the workspace's executor, or its successor if that one has gone."""
-        key = sha256(request.workspace.encode()).hexdigest()
+        key = placement_key(request.workspace)
         while True:
-            if lease := await self._store.get(TABLE, key):
+            if lease := await self._store.get(PLACEMENTS, key):
                 with suppress(Unreached):
                     return await self._provider(lease.value.decode()).describe(request)
             described = await self._provider(ANY_EXECUTOR).describe(request)
             with suppress(Conflict):  # Then another replica's choice stands.
                 revision = lease.revision if lease else 0
-                await self._store.put(TABLE, key, described.instance.encode(), revision)
+                await self._store.put(PLACEMENTS, key, described.instance.encode(), revision)
                 return described
 
     def _provider(self, address: str) -> contracts.ToolProvider:

@@ -1,15 +1,10 @@
 """What a built-in tool is made of."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from remit_core.pb.model_pb2 import Image, Tool
-
-
-class Shown(NamedTuple):
-    text: str
-    images: Sequence[Image] = ()
+from remit_core.confinement.results import Shown
+from remit_core.pb.model_pb2 import Tool
 
 
 @dataclass(frozen=True)

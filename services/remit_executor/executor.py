@@ -4,6 +4,8 @@ from typing import Any
 
 from cachetools import LRUCache
 
+from remit_core.confinement.results import PAGE, Shown, ToolFailed, capped
+from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Invalid
 from remit_core.grants import GrantChecker
 from remit_core.home import Home
@@ -12,12 +14,10 @@ from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE, OUTCOME_FAILED, OUTC
 from remit_core.tool_names import BUILTIN
 from remit_executor import shell
 from remit_executor.briefing import instructions, skills
-from remit_executor.builtin import Builtin, Shown
+from remit_executor.builtin import Builtin
 from remit_executor.history.histories import Histories
 from remit_executor.mcp_servers import Servers
-from remit_executor.results import PAGE, ToolFailed, capped
 from remit_executor.sandbox import Sandbox
-from remit_executor.workspace import Workspace
 
 
 class Executor:
@@ -45,17 +45,18 @@ class Executor:
         problems: list[str] = []
         found = skills.find(workspace, problems)
         builtins = [*self._files.values(), await self._shell(), *[skills.TOOL] * bool(found)]
-        briefing = None
+        briefing = pb.Briefing()
         if conversation := request.caller.conversation:
             await self._histories.recover(request.caller, workspace)
             self._nested.start_turn(conversation)
             parts = instructions.standing(workspace, problems), skills.index(found)
-            briefing = pb.Briefing(instructions="\n\n".join(filter(None, parts)))
+            briefing.instructions = "\n\n".join(filter(None, parts))
+        briefing.problems.extend(capped(problem, PAGE) for problem in problems)
         served = await self._servers.describe(workspace)
         return pb.DescribeResponse(
             instance=self._grants.instance,
             tools=[*(builtin.tool for builtin in builtins), *served.tools],
-            problems=[*served.problems, *(capped(problem, PAGE) for problem in problems)],
+            problems=served.problems,
             workspace=workspace.root,
             broad_workspace=workspace.broad,
             briefing=briefing,

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TextIO
 
-from remit_executor.results import LIMIT, Excerpt
+from remit_core.confinement.results import LIMIT, Excerpt
 
 
 class Output:

@@ -9,13 +9,13 @@ from functools import cache, partial
 from subprocess import DEVNULL, Popen
 from typing import TextIO
 
+from remit_core.confinement.results import ToolFailed
+from remit_core.confinement.workspace import Workspace
 from remit_core.declarations import declare
 from remit_core.pb.model_pb2 import EFFECT_CHANGES_WORKSPACE, EFFECT_UNCONFINED
 from remit_executor.builtin import Builtin
 from remit_executor.output import Output
-from remit_executor.results import ToolFailed
 from remit_executor.sandbox import Mechanism, plan, unconfined
-from remit_executor.workspace import Workspace
 
 USUAL_SECONDS, MOST_SECONDS = 120, 3600
 LONGEST_COMMAND = 100_000  # Bytes. Linux takes no argument over 128 KiB.

@@ -2,23 +2,24 @@
 
 import hmac
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from hashlib import sha256
 
+import orjson
 from fastapi import HTTPException, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from remit_core import contracts, tracing
 from remit_core.clock import now_ms
-from remit_core.errors import Failed, RemitError
+from remit_core.errors import Conflict, Failed, RemitError
 from remit_core.ids import new_id
 from remit_core.pb.events_pb2 import STATUS_FAILED
 from remit_core.pb.gateway_pb2 import RunResponse, TurnResult
-from remit_core.ports import Ports
+from remit_core.ports import Ports, Store
+from remit_core.tables import REQUESTS
 from remit_gateway.openai_format import AGENT, Answer, ChatRequest, error_body, frame, postscript
 
 MAX_BODY_BYTES = 8 * 2**20
-REQUESTS = "requests"
 # Those clients wait ten minutes for an answer.
 RETRY_MS = 15 * 60_000
 
@@ -60,12 +61,26 @@ class Completions:
         if (attempt := request.headers.get("x-stainless-retry-count")) is None:
             return new_id()
         fingerprint = hmac.digest(self._token, asked, "sha256").hex()
-        message_id = new_id()
-        if attempt != "0" and (found := await self._store.get(REQUESTS, fingerprint)):
-            first, last_attempt = found.value.decode().split()
-            message_id = first if now_ms() < int(last_attempt) + RETRY_MS else message_id
-        await self._store.put(REQUESTS, fingerprint, f"{message_id} {now_ms()}".encode())
-        return message_id
+        return await remembered_id(self._store, fingerprint, is_retry=attempt != "0")
+
+
+async def remembered_id(store: Store, fingerprint: str, *, is_retry: bool) -> str:
+    """Fingerprints share 256 rows, since in a cluster a deleted row leaves its name for ever.
+
+    Each write to a row drops what has expired in it.
+    """
+    row = fingerprint[:2]
+    while True:
+        value, revision = await store.get(REQUESTS, row) or (b"{}", 0)
+        now = now_ms()
+        recent = {key: seen for key, seen in orjson.loads(value).items() if now < seen["until"]}
+        message_id: str = (
+            recent[fingerprint]["id"] if is_retry and fingerprint in recent else new_id()
+        )
+        recent[fingerprint] = {"id": message_id, "until": now + RETRY_MS}
+        with suppress(Conflict):
+            await store.put(REQUESTS, row, orjson.dumps(recent), revision)
+            return message_id
 
 
 def _model(agent: str) -> dict[str, object]:

@@ -54,4 +54,5 @@ async def _tools(bus: Bus, workspace: str) -> list[Finding]:
         Finding(subject="sandbox", ok=confined, detail="In use." if confined else NO_SANDBOX),
         Finding(subject="tools", ok=True, detail=f"{tools or 'None'}."),
         *(Finding(subject="tools", detail=problem) for problem in listed.problems),
+        *(Finding(subject="skills", detail=problem) for problem in listed.briefing.problems),
     ]

@@ -21,3 +21,5 @@ def from_json(kind: type[Message], fields: Json | None) -> Message:
         return ParseDict(fields or {}, kind())
     except ParseError as error:
         raise Invalid(" ".join(str(error)[:500].split())) from None
+    except OverflowError:
+        raise Invalid("A number in the request is too large for its field.") from None

@@ -10,6 +10,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from remit_core import grpc_transport, presence
+from remit_core.errors import Failed
 from remit_core.ports import Ports
 from remit_core.sockets import bind
 from remit_core.tasks import running
@@ -50,6 +51,14 @@ async def _report_health(ports: Ports, server: grpc_transport.Server, servicer: 
 
 
 class _HttpServer(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.ready: asyncio.Future[None] = asyncio.Future()
+
+    async def main_loop(self) -> None:
+        self.ready.set_result(None)
+        await super().main_loop()
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # They are the launcher's.
@@ -72,7 +81,14 @@ async def _http(ports: Ports) -> AsyncIterator[str]:
     with bind(address, "server.http") as listener:
         serving = asyncio.create_task(server.serve([listener]))
         try:
+            await asyncio.wait([serving, server.ready], return_when="FIRST_COMPLETED")
+            if serving.done():
+                raise Failed(
+                    f"The HTTP server could not start: {serving.exception()}. "
+                    "If a package is missing, install Remit again."
+                )
             yield f"{address.rpartition(':')[0]}:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True
-            await serving
+            if not serving.done():
+                await serving

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from remit_core import contracts
 from remit_core.errors import Conflict, NotFound, Unreached
+from remit_core.home_paths import discard_copies
 from remit_core.journal import ERASED, INBOX, Journal, key_of, streams_of
 from remit_core.pb.agent_pb2 import AbortRequest
-from remit_core.pb.events_pb2 import Event
 from remit_core.pb.policy_pb2 import WithdrawRequest
 from remit_core.pb.vault_pb2 import EraseDataKeyRequest
 from remit_core.ports import Ports
-from remit_recorder.reading import UNREADABLE, readable, records
+from remit_core.reading import UNREADABLE, readable, records, stowed_by
 
 # A turn that has not stopped by then ends at its next write.
 STOP_SECONDS = 10
@@ -74,6 +74,7 @@ class Deletion:
         await self._vault.erase_data_key(EraseDataKeyRequest(key_id=key_of(name)))
         self._journal.forget(name)
         await self._ports.feed.publish(ERASED, name.encode())
+        discard_copies(self._ports.settings.home, name)  # No executor may be there to hear.
         await self._free(bodies)
 
     async def _belongings(self, name: str) -> tuple[set[bytes], set[bytes], set[str]]:
@@ -85,14 +86,10 @@ class Deletion:
                     if not record.body:
                         bodies.add(envelope.body_hash)
                     if entry := await readable(self._journal, item, record):
-                        stowed.update(_blobs_of(entry.event))
+                        stowed.update(stowed_by(entry.event))
                         questions.add(entry.event.approval_requested.id)
-        return bodies, stowed - {b""}, questions - {""}
+        return bodies, stowed, questions - {""}
 
     async def _free(self, digests: Iterable[bytes]) -> None:
         for digest in digests:
             await self._ports.blobs.delete(digest)
-
-
-def _blobs_of(event: Event) -> list[bytes]:
-    return [event.call_finished.whole_text, *(f.content.blob for f in event.files_changed.files)]

@@ -7,7 +7,7 @@ from remit_core.journal import CONVERSATION, TOMBSTONE, Journal
 from remit_core.pb.events_pb2 import Entry
 from remit_core.pb.recorder_pb2 import FollowEventsRequest, FollowEventsResponse
 from remit_core.ports import Item
-from remit_recorder.reading import readable, records
+from remit_core.reading import readable, records
 
 # A cursor is position * SPAN + events seen. No commit is large enough to hold this many.
 SPAN = 100_000

@@ -9,7 +9,7 @@ from remit_core.pb.model_pb2 import Reply
 from remit_core.pb.recorder_pb2 import Inference, ListInferencesRequest
 from remit_core.pb.records_pb2 import Record
 from remit_core.ports import Item, Log
-from remit_recorder.reading import readable, records
+from remit_core.reading import readable, records
 
 DEFAULT_LIMIT = 20
 MAX_LIMIT = 10_000

@@ -20,7 +20,7 @@ from remit_core.pb.events_pb2 import Seal, SealedHeads
 from remit_core.pb.recorder_pb2 import VerifyResponse
 from remit_core.pb.records_pb2 import Commit, Envelope, Record
 from remit_core.ports import Item
-from remit_recorder.reading import erased
+from remit_core.reading import erased
 from remit_recorder.sealer import AUDIT
 
 

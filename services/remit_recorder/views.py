@@ -4,7 +4,7 @@ from remit_core.journal import CONVERSATION, TOMBSTONE, Journal
 from remit_core.pb.events_pb2 import DELIVERY_QUIET, Entry, Event
 from remit_core.pb.model_pb2 import OUTCOME_REFUSED
 from remit_core.pb.recorder_pb2 import ListCallsResponse, ListConversationsResponse
-from remit_recorder.reading import UNREADABLE, erased, records
+from remit_core.reading import UNREADABLE, erased, records
 
 TITLE_CHARACTERS = 80
 _TELLING = {

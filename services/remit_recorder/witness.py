@@ -5,6 +5,7 @@ from contextlib import aclosing
 from google.protobuf.message import DecodeError
 
 from remit_core.home import Home, write_durably
+from remit_core.home_paths import audit_head
 from remit_core.journal import last_head
 from remit_core.pb.records_pb2 import Head
 from remit_core.ports import Log
@@ -12,7 +13,7 @@ from remit_core.ports import Log
 
 class Witness:
     def __init__(self, home: Home, log: Log) -> None:
-        self.file = home.path / "audit.head"
+        self.file = audit_head(home)
         self._log = log
 
     async def agrees(self) -> bool:

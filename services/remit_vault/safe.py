@@ -10,7 +10,6 @@ from remit_core.ports import Store
 SECRETS = "secrets"
 DATA_KEYS = "data-keys"
 ERASED_KEYS = "erased-keys"
-SIGNING_KEYS = "signing-keys"
 
 
 class Safe:

@@ -8,7 +8,8 @@ from remit_core.errors import NotFound
 from remit_core.pb import vault_pb2 as pb
 from remit_core.pb.events_pb2 import Seal
 from remit_core.pb.tools_pb2 import Claim, Grant
-from remit_vault.safe import DATA_KEYS, ERASED_KEYS, SECRETS, SIGNING_KEYS, Safe
+from remit_core.tables import SIGNING_KEYS
+from remit_vault.safe import DATA_KEYS, ERASED_KEYS, SECRETS, Safe
 
 
 class Vault:

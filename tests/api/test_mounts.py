@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from remit import Invalid, Mount, Outcome, Remit, ToolError, WorkspaceModule
 from remit.modules import watching
 from remit.testing import ScriptedModel
-from remit_executor.files.disk import Entry
-from remit_executor.workspace import Workspace
+from remit_core.confinement.disk import Entry
+from remit_core.confinement.workspace import Workspace
 
 
 @pytest.fixture

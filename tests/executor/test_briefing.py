@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from remit_core.confinement.results import ToolFailed
 from remit_executor.briefing import front_matter, instructions, skills
-from remit_executor.results import ToolFailed
 from tests.executor.caller import confined
 from tests.executor.chronicle import Chronicle
 
@@ -67,12 +67,12 @@ async def test_instructions_that_cannot_be_used_are_reported(tools, home, worksp
     for target in (put(workspace / ".env", "secret"), put(tmp_path / "outside.md", "secret")):
         (workspace / "AGENTS.md").symlink_to(target)
         described = await tools.describe()
-        assert (described.briefing.instructions, len(described.problems)) == ("", 2)
+        assert (described.briefing.instructions, len(described.briefing.problems)) == ("", 2)
         (workspace / "AGENTS.md").unlink()
     put(workspace / "AGENTS.md", "x" * instructions.LONGEST + "end")
     described = await tools.describe()
     assert "x\n[The rest is left out.]" in described.briefing.instructions
-    assert "is cut" in described.problems[1]
+    assert "is cut" in described.briefing.problems[1]
 
 
 async def test_skills_are_indexed_and_loaded_on_demand(tools, home, workspace):
@@ -90,7 +90,8 @@ async def test_skills_are_indexed_and_loaded_on_demand(tools, home, workspace):
         "- pdf: Fills forms.",
         "- sheets: Sums up.",
     ]
-    [problem] = described.problems
+    [problem] = described.briefing.problems
+    assert not described.problems
     assert "skills/bad/SKILL.md is not used" in problem
     assert described.tools[-1].name == "skill_load"
     assert (await tools.ok("skill_load", name="mail")).endswith("Be kind.")
@@ -110,7 +111,7 @@ async def test_a_skill_gives_only_its_own_files(tools, home, workspace, tmp_path
         assert "secret" not in await tools.failure("skill_load", name="mail", file=file)
     (workspace / "skills").mkdir()
     (workspace / "skills/far").symlink_to(skill(tmp_path / "far"))
-    assert "outside the workspace" in (await tools.describe()).problems[0]
+    assert "outside the workspace" in (await tools.describe()).briefing.problems[0]
     assert "outside" in await tools.failure("fs_read", path=str(folder / "SKILL.md"))
 
 
@@ -130,7 +131,7 @@ async def test_skills_past_the_limit_are_reported(tools, workspace, monkeypatch)
     monkeypatch.setattr(skills, "MOST", 2)
     for name in "abc":
         skill(workspace / "skills" / name)
-    assert "skills/c/SKILL.md on are not used" in (await tools.describe()).problems[0]
+    assert "skills/c/SKILL.md on are not used" in (await tools.describe()).briefing.problems[0]
 
 
 @pytest.mark.parametrize(

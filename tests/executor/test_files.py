@@ -4,10 +4,10 @@ import re
 
 import pytest
 
+from remit_core.confinement.disk import LARGEST, Entry
+from remit_core.confinement.results import PAGE, ToolFailed
+from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Invalid
-from remit_executor.files.disk import LARGEST, Entry
-from remit_executor.results import PAGE, ToolFailed
-from remit_executor.workspace import Workspace
 
 NOTE = "The spare key is under the blue flowerpot.\n"
 EVERY_TOOL = {

@@ -3,7 +3,6 @@ import json
 import os
 import random
 import shutil
-from hashlib import sha256
 
 import pytest
 
@@ -11,8 +10,8 @@ import remit_executor
 import remit_vault
 from remit_core.errors import Conflict, Invalid, NotFound
 from remit_core.journal import ERASED
+from remit_core.tables import PLACEMENTS, placement_key
 from remit_core.tasks import running
-from remit_dispatch import placement
 from remit_executor.history import copy, scan, service, states
 from tests.executor.caller import until
 from tests.executor.chronicle import Chronicle, paths, tree
@@ -264,7 +263,7 @@ async def test_a_restore_goes_to_the_executor_that_holds_the_workspace(
 ):
     monkeypatch.setattr(service, "PATIENCE_SECONDS", 0)
     ports, holder = talk.tools.ports, (await talk.tools.describe()).instance
-    await ports.store.put(placement.TABLE, sha256(bytes(workspace)).hexdigest(), holder.encode())
+    await ports.store.put(PLACEMENTS, placement_key(str(workspace)), holder.encode())
     async with running(talk.shell("touch a; sleep 60")), remit_executor.serve(ports):
         await until((workspace / "a").exists)
         for _ in range(2):  # Only the holder knows of the command.

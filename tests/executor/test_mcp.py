@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
+from remit_core.confinement.results import LIMIT
 from remit_core.pb.model_pb2 import EFFECT_UNSPECIFIED, OUTCOME_UNKNOWN
 from remit_executor import mcp_servers
 from remit_executor.mcp_servers import session
-from remit_executor.results import LIMIT
 from tests.executor.caller import confined, until
 from tests.support.mcp_server import ENTRY
 

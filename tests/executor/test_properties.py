@@ -10,12 +10,12 @@ from hypothesis import HealthCheck, assume, example, given, settings
 from hypothesis import strategies as st
 from mcp import types
 
+from remit_core.confinement.results import Excerpt, ToolFailed
+from remit_core.confinement.workspace import Workspace
 from remit_core.credentials import is_credential
 from remit_core.errors import Invalid
 from remit_executor.files import diff, editing
 from remit_executor.mcp_servers import config, translate
-from remit_executor.results import Excerpt, ToolFailed
-from remit_executor.workspace import Workspace
 
 with_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 prose = st.text("ab.\\é \n", max_size=30)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from remit_core.confinement.results import LIMIT
 from remit_core.pb.model_pb2 import EFFECT_CHANGES_WORKSPACE, EFFECT_UNCONFINED
-from remit_executor.results import LIMIT
 from tests.executor.caller import confined, until
 
 pytestmark = pytest.mark.usefixtures("mechanism")
@@ -98,7 +98,8 @@ async def test_cancelling_kills_the_whole_tree(tools, workspace):
 async def test_the_whole_tree_dies_with_remit(mechanism, home, workspace):
     script = f"""
 import uvloop
-from remit_executor import shell, workspace
+from remit_core.confinement import workspace
+from remit_executor import shell
 from tests.executor.conftest import MECHANISMS
 place = workspace.Workspace({str(workspace)!r}, {str(home.path)!r})
 uvloop.run(shell.tool(MECHANISMS[{mechanism!r}]).run(place, {DAEMON + "; sleep 60"!r}))

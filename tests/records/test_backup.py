@@ -7,9 +7,13 @@ import pytest
 from cryptography.fernet import Fernet
 from hypothesis import given
 from hypothesis import strategies as st
+from nats.js import JetStreamContext
 
+from remit import Remit
 from remit.backup import archive, back_up, restore
-from remit_core import contracts
+from remit.testing import ScriptedModel, fails, says
+from remit_agent import quiescence
+from remit_core import contracts, tables
 from remit_core.embedded.blobs import FileBlobs
 from remit_core.embedded.database import Database
 from remit_core.errors import Damaged, Failed, Invalid, NotFound, RemitError, Unavailable
@@ -21,6 +25,7 @@ from remit_core.pb.recorder_pb2 import DeleteConversationRequest, VerifyRequest
 from remit_core.pb.secrets_pb2 import SetSecretRequest
 from remit_core.pb.vault_pb2 import GetSecretRequest
 from remit_core.tasks import running
+from remit_policy import questions
 from tests.records.places import converse, faults, listed, said
 
 MCP = '{"mcpServers": {"x": {"command": "x", "env": {"TOKEN": "in-the-clear"}}}}'
@@ -80,7 +85,7 @@ async def test_a_store_moves_into_a_cluster_and_back(file, place, tmp_path):
         await back_up(cluster.settings, tmp_path / "second")
     restored = await restore(laptop.settings, tmp_path / "second")
 
-    assert restored == (2, ["running"], [laptop.home / "remit.toml.restored"])
+    assert restored == (2, ["running"], [], [laptop.home / "remit.toml.restored"])
     assert laptop.settings.bus is None
     await assert_whole(laptop)
 
@@ -244,3 +249,64 @@ async def test_every_kind_of_unfinished_turn_is_stopped(place, tmp_path):
     restored = await restore(target.settings, tmp_path / "backup")
 
     assert restored.stopped == ["new", "queued", "retried", "running", "waiting"]
+    assert restored.failed == ["failed"]
+
+
+async def test_a_failed_turn_is_resumed_only_with_the_warning(place, tmp_path, workspace):
+    source, target = place(), place()
+    model = ScriptedModel([fails("Closed today."), says("Done.")])
+    async with Remit(model=model, home=source.home, workspace=workspace) as remit:
+        await remit.run("Go", conversation="c")
+    await back_up(source.settings, tmp_path / "backup")
+    await restore(target.settings, tmp_path / "backup")
+
+    async with Remit(model=model, home=target.home) as remit:
+        assert (await remit.resume("c")).text == "Done."
+
+    assert "restored from a backup" in str(model.requests[-1].user_messages)
+
+
+@pytest.mark.parametrize("stowed", [False, True])
+async def test_a_backup_that_would_lack_a_blob_replaces_nothing(source, file, stowed):
+    good = file.read_bytes()
+    async with source.running() as ports:
+        journal, before = Journal(ports), set(await ports.blobs.digests())
+        stream = await converse(journal, "torn", *said("y" * (1 if stowed else 200_000)))
+        if stowed:
+            digest = await journal.stow(stream.head.key_id, b"A long result.")
+            await stream.append(Event(call_finished={"whole_text": digest}))
+        [lost] = set(await ports.blobs.digests()) - before
+        await ports.blobs.delete(lost)
+
+    with pytest.raises(Damaged, match=r": torn\."):
+        await back_up(source.settings, file)
+
+    assert file.read_bytes() == good
+
+
+async def test_passing_tables_are_left_out(source, place, tmp_path):
+    assert {questions.TABLE, quiescence.TABLE, tables.REQUESTS} <= set(tables.PASSING)
+    async with source.running() as ports:
+        for table in tables.PASSING:
+            await ports.store.put(table, "key", b"value")
+    await back_up(source.settings, tmp_path / "backup")
+    await restore((target := place()).settings, tmp_path / "backup")
+
+    async with target.running() as ports:
+        assert set(await ports.store.tables()).isdisjoint(tables.PASSING)
+
+
+async def test_a_clusters_keys_are_listed_past_the_first_page(place, monkeypatch):
+    request = JetStreamContext._api_request
+
+    async def short_pages(*arguments, **options):
+        answer = await request(*arguments, **options)
+        if subjects := answer.get("state", {}).get("subjects"):
+            answer["state"]["subjects"] = dict(sorted(subjects.items())[:2])
+        return answer
+
+    async with place("cluster").running(()) as ports:
+        for key in "abcde":
+            await ports.store.put("t", key, b"")
+        monkeypatch.setattr(JetStreamContext, "_api_request", short_pages)
+        assert await ports.store.keys("t") == list("abcde")

@@ -2,11 +2,13 @@ import itertools
 import random
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from remit_core import contracts
 from remit_core.errors import Conflict, NotFound, Unavailable
+from remit_core.home_paths import workspace_copy
 from remit_core.inbox import Inbox
 from remit_core.journal import ERASED, Journal, Stream, first_head, key_of, last_head, streams_of
 from remit_core.pb.approvals_pb2 import ListApprovalsRequest
@@ -198,3 +200,16 @@ async def test_one_bad_question_does_not_hide_the_others(place):
 
         assert [approval.id for approval in found.approvals] == ["fine"]
         assert "gone" not in await ports.store.keys("approvals")
+
+
+async def test_the_workspaces_copy_goes_though_no_executor_runs(place):
+    async with place().running() as ports:
+        await converse(Journal(ports), "gone")
+        home = ports.settings.home
+        gone, kept = (Path(f"{workspace_copy(home, name, '/w')}.db") for name in ("gone", "kept"))
+        gone.parent.mkdir()
+        gone.touch()
+        kept.touch()
+        request = DeleteConversationRequest(conversation="gone")
+        await ports.bus.client(contracts.Recorder).delete_conversation(request)
+    assert list(kept.parent.iterdir()) == [kept]

@@ -10,22 +10,25 @@ from typing import NamedTuple
 from remit import launcher, offline
 from remit.backup import home_files
 from remit.backup.archive import Census, Reader
-from remit.backup.saving import PASSING_TABLES, key_beside
+from remit.backup.saving import key_beside
 from remit.backup.stopping import stop_unfinished
+from remit_core import tables
 from remit_core.errors import Failed, Invalid
 from remit_core.home import Home, write_durably
+from remit_core.home_paths import audit_head
 from remit_core.ids import new_id
 from remit_core.pb.backup_pb2 import BackupPart
 from remit_core.ports import RESTORING, Ports
 from remit_core.settings import Settings
 
 # A store that has only been started has these, and nothing to lose.
-UNUSED_TABLES = {*PASSING_TABLES, "signing-keys"}
+UNUSED_TABLES = {*tables.PASSING, tables.SIGNING_KEYS}
 
 
 class Restored(NamedTuple):
     conversations: int
     stopped: list[str]
+    failed: list[str]
     set_aside: list[Path]
 
 
@@ -45,9 +48,10 @@ async def restore(settings: Settings, path: Path, key_file: Path | None = None) 
             _adopt(settings.home, key)
             set_aside = await _load(ports, archive.parts(key))
             async with launcher.services(ports, ["vault", "recorder"]):  # Which seals as it stops.
-                stopped = await stop_unfinished(ports, sorted(census.conversations), census.time)
+                names = sorted(census.conversations)
+                stopped, failed = await stop_unfinished(ports, names, census.time)
             await ports.store.delete(RESTORING, RESTORING)
-    return Restored(len(census.conversations), stopped, set_aside)
+    return Restored(len(census.conversations), stopped, failed, set_aside)
 
 
 def _find_key(archive: Reader, path: Path, given: Path | None, home: Home) -> str:
@@ -89,7 +93,7 @@ def _adopt(home: Home, key: str) -> None:
             # It may be the only key to another backup.
             write_durably(home.path / f"master.key.{new_id()}", f"{old}\n".encode())
         write_durably(file, f"{key}\n".encode())
-    (home.path / "audit.head").unlink(missing_ok=True)
+    audit_head(home).unlink(missing_ok=True)
 
 
 async def _load(ports: Ports, parts: Iterator[BackupPart]) -> list[Path]:

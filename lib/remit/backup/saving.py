@@ -10,6 +10,8 @@ from typing import IO, NamedTuple
 from remit import offline
 from remit.backup import home_files
 from remit.backup.archive import MAGIC, Census, Writer
+from remit.backup.named_blobs import NamedBlobs
+from remit_core import tables
 from remit_core.clock import now_ms
 from remit_core.errors import Failed, Invalid, NotFound, StorageFull
 from remit_core.home import drafting, write_durably
@@ -19,8 +21,6 @@ from remit_core.ports import Ports
 from remit_core.settings import Settings
 
 ATTEMPTS = 3
-# These speak of running processes, of the log's positions, or of turns that a restore stops.
-PASSING_TABLES = ("approvals", "host", "module-cursors", "placements", "roster")
 
 
 class Saved(NamedTuple):
@@ -73,10 +73,13 @@ async def _write(ports: Ports, file: IO[bytes], key: str) -> int:
         file.truncate()
         last = await ports.log.last(None)
         writer, end, census = Writer(file, key), last.position if last else 0, Census()
+        named = NamedBlobs(ports)
         async for part in _parts(ports, end):
+            await named.count(part)
             writer.add(part)
             census.count(part)
         if not any([is_tombstone(item) async for item in ports.log.read(None, end)]):
+            named.check()
             return len(census.conversations)
     raise Failed("Conversations kept being deleted during the backup. Run it again.")
 
@@ -88,7 +91,7 @@ async def _parts(ports: Ports, end: int) -> AsyncIterator[BackupPart]:
                 break
             yield BackupPart(item={"stream": item.stream, "data": item.data})
     for table in await ports.store.tables():
-        for key in () if table in PASSING_TABLES else await ports.store.keys(table):
+        for key in () if table in tables.PASSING else await ports.store.keys(table):
             if found := await ports.store.get(table, key):
                 yield BackupPart(row={"table": table, "key": key, "value": found.value})
     for digest in await ports.blobs.digests():

@@ -8,19 +8,31 @@ from google.protobuf.message import DecodeError
 from remit_core.errors import Damaged, NotFound
 from remit_core.inbox import Inbox
 from remit_core.journal import Journal
-from remit_core.pb.events_pb2 import DELIVERY_QUIET, STATUS_WAITING, Event, TurnRequest, UserMessage
+from remit_core.pb.events_pb2 import (
+    DELIVERY_QUIET,
+    STATUS_FAILED,
+    STATUS_WAITING,
+    Event,
+    TurnRequest,
+    UserMessage,
+)
 from remit_core.ports import Ports
 
 WARNING = (
-    "This conversation was restored from a backup made at {:%Y-%m-%d %H:%M} UTC, and the turn "
-    "in progress was stopped. It may have gone on after that time, so even a call that shows as "
-    "not run may have had its effect. Check before repeating one."
+    "This conversation was restored from a backup made at {:%Y-%m-%d %H:%M} UTC, when its latest "
+    "turn had not finished. That turn may have gone on after that time, so even a call that shows "
+    "as not run, or is not shown at all, may have had its effect. Check before making one."
 )
 
 
-async def stop_unfinished(ports: Ports, conversations: list[str], time: int) -> list[str]:
-    """Asks for each unfinished turn to be aborted, which comes before all else that it could do."""
-    journal, stopped = Journal(ports), []
+async def stop_unfinished(
+    ports: Ports, conversations: list[str], time: int
+) -> tuple[list[str], list[str]]:
+    """Asks for each unfinished turn to be aborted, which comes before all else that it could do.
+
+    A turn that had failed can be resumed, so it is warned too. Gives the stopped and the failed.
+    """
+    journal, stopped, failed = Journal(ports), [], []
     warning = UserMessage(
         id=f"restored-{time}",
         text=WARNING.format(datetime.fromtimestamp(time / 1000, UTC)),
@@ -29,22 +41,28 @@ async def stop_unfinished(ports: Ports, conversations: list[str], time: int) -> 
     )
     for name in conversations:
         with suppress(Damaged, DecodeError, NotFound):  # What cannot be read cannot run.
-            if await _stop(journal, name, warning):
+            inbox = Inbox(journal, name)
+            await inbox.refresh()
+            events = [entry.event for entry in await journal.conversation(name).catch_up()]
+            if _unfinished(events, inbox.events):
+                latest = next(e.message for e in reversed(inbox.events) if _wants_reply(e))
+                abort = Event(abort_requested=TurnRequest(message_id=latest.id))
+                await _post_once(inbox, abort, Event(message=warning))
                 await ports.queue.put(name, attended=False)
                 stopped.append(name)
-    return stopped
+            elif _has_failed(events):
+                await _post_once(inbox, Event(message=warning))
+                failed.append(name)
+    return stopped, failed
 
 
-async def _stop(journal: Journal, name: str, warning: UserMessage) -> bool:
-    inbox = Inbox(journal, name)
-    await inbox.refresh()
-    events = [entry.event for entry in await journal.conversation(name).catch_up()]
-    if not _unfinished(events, inbox.events):
-        return False
-    latest = next(event.message for event in reversed(inbox.events) if _wants_reply(event))
-    stop = [Event(abort_requested=TurnRequest(message_id=latest.id)), Event(message=warning)]
-    await inbox.post(lambda: [] if inbox.events[-2:] == stop else stop)
-    return True
+async def _post_once(inbox: Inbox, *events: Event) -> None:
+    await inbox.post(lambda: [] if inbox.events[-len(events) :] == [*events] else [*events])
+
+
+def _has_failed(events: list[Event]) -> bool:
+    ends = [event.turn_ended.status for event in events if event.HasField("turn_ended")]
+    return ends[-1:] == [STATUS_FAILED]
 
 
 def _unfinished(events: list[Event], inbox: list[Event]) -> bool:

@@ -99,12 +99,17 @@ async def restore(
     aside = [str(path) for path in done.set_aside]
     if json:
         counts = {"conversations": done.conversations, "stopped": done.stopped}
-        return print_json(counts | {"set_aside": aside})
+        return print_json(counts | {"failed": done.failed, "set_aside": aside})
     print(f"Restored from {file}. Conversations: {done.conversations}.")
     if done.stopped:
         print(
             "These had a turn in progress, which is now stopped. Its calls may have run since the "
             f"backup was made: {printable(', '.join(done.stopped))}."
+        )
+    if done.failed:
+        print(
+            "These had a failed turn. If it was resumed after the backup was made, resuming it "
+            f"again may repeat its calls: {printable(', '.join(done.failed))}."
         )
     for path in aside:
         print(f"So as not to change this home's settings, one of the backup's files is in {path}.")

@@ -17,14 +17,14 @@ from remit.modules import watching
 from remit.modules.module import Module, TurnStart
 from remit.pictures import Image
 from remit.tools import ToolContext, ToolError, tool
+from remit_core.confinement import reading
+from remit_core.confinement.disk import Entry
+from remit_core.confinement.results import ToolFailed
+from remit_core.confinement.workspace import Workspace
 from remit_core.credentials import is_credential
 from remit_core.errors import Invalid, RemitError
 from remit_core.home import expanded
 from remit_core.ids import check_id
-from remit_executor.files import reading
-from remit_executor.files.disk import Entry
-from remit_executor.results import ToolFailed
-from remit_executor.workspace import Workspace
 
 log = logging.getLogger(__name__)
 

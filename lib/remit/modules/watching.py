@@ -8,9 +8,9 @@ from contextlib import aclosing, suppress
 from hashlib import sha256
 from pathlib import Path
 
-from remit_executor.files.disk import Entry
-from remit_executor.results import ToolFailed
-from remit_executor.workspace import Workspace
+from remit_core.confinement.disk import Entry
+from remit_core.confinement.results import ToolFailed
+from remit_core.confinement.workspace import Workspace
 
 LISTED = 50
 # A folder that never comes to rest is told of after this many times the debounce.

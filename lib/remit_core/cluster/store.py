@@ -1,3 +1,4 @@
+import json
 import logging
 from contextlib import suppress
 
@@ -82,8 +83,18 @@ class BucketStore:
 
     async def _matching(self, pattern: str) -> set[tuple[str, str]]:
         """Not by the bucket's watcher, which may report its end before its keys have arrived."""
-        with explained():
-            info = await self._js.stream_info(STREAM, subjects_filter=f"$KV.{BUCKET}.{pattern}")
-        tokens = (subject.split(".")[2:] for subject in info.state.subjects or ())
+        subjects = await self._subjects(f"$KV.{BUCKET}.{pattern}")
+        tokens = (subject.split(".")[2:] for subject in subjects)
         names = [(unescape(table), unescape(key)) for table, key in tokens]
         return {name for name in names if await self.get(*name)}  # A deleted key keeps its subject.
+
+    async def _subjects(self, pattern: str) -> list[str]:
+        """NATS gives 100,000 at a time, and the client's `stream_info` asks only for the first."""
+        subjects: list[str] = []
+        while True:
+            request = json.dumps({"subjects_filter": pattern, "offset": len(subjects)}).encode()
+            with explained():
+                info = await self._js._api_request(f"$JS.API.STREAM.INFO.{STREAM}", request)
+            subjects += (page := info["state"].get("subjects") or {})
+            if not page or len(subjects) >= info["total"]:
+                return subjects

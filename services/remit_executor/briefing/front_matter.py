@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from remit_executor.results import ToolFailed
+from remit_core.confinement.results import ToolFailed
 
 LONGEST = 16_000  # Characters.
 _FENCED = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)

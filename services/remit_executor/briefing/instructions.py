@@ -5,10 +5,10 @@ from pathlib import Path, PurePath
 
 from cachetools import LRUCache
 
-from remit_executor.files.disk import Entry
-from remit_executor.files.reading import as_text
-from remit_executor.results import ToolFailed
-from remit_executor.workspace import Workspace
+from remit_core.confinement.disk import Entry
+from remit_core.confinement.reading import as_text
+from remit_core.confinement.results import ToolFailed
+from remit_core.confinement.workspace import Workspace
 
 NAME = "AGENTS.md"
 LONGEST = 32_000  # Characters of one file.

@@ -9,15 +9,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from remit_core.confinement import reading
+from remit_core.confinement.disk import Entry
+from remit_core.confinement.results import Shown, ToolFailed
+from remit_core.confinement.workspace import Workspace
 from remit_core.credentials import is_credential
 from remit_core.declarations import declare
 from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE
-from remit_executor.builtin import Builtin, Shown
-from remit_executor.files import reading
-from remit_executor.files.disk import Entry
+from remit_executor.builtin import Builtin
 from remit_executor.files.tools import OFFSET, TEXT
-from remit_executor.results import ToolFailed
-from remit_executor.workspace import Workspace
 
 NAME = "SKILL.md"
 PLACES = (".agents/skills", ".claude/skills", "skills")

@@ -2,7 +2,7 @@
 
 import re
 
-from remit_executor.results import ToolFailed
+from remit_core.confinement.results import ToolFailed
 
 _LINE_END = rb"(?:\r\n|(?<!\r)\n)"
 

@@ -1,9 +1,10 @@
 """The file tools. Small models read these descriptions, so they are short."""
 
+from remit_core.confinement import reading
 from remit_core.declarations import declare
 from remit_core.pb.model_pb2 import EFFECT_CHANGES_WORKSPACE, EFFECT_READS_WORKSPACE
 from remit_executor.builtin import Builtin
-from remit_executor.files import reading, writing
+from remit_executor.files import writing
 
 TEXT = {"type": "string"}
 OFFSET = {"type": "integer", "minimum": 0, "description": "First line, from 1"}

@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
+from remit_core.confinement.disk import Entry, Missing
+from remit_core.confinement.reading import as_text
+from remit_core.confinement.results import PAGE, ToolFailed, capped
+from remit_core.confinement.workspace import Workspace
 from remit_core.credentials import is_credential
 from remit_core.pb.tools_pb2 import Call
 from remit_executor.files import diff, editing
-from remit_executor.files.disk import Entry, Missing
-from remit_executor.files.reading import as_text
 from remit_executor.finishing import Finisher
 from remit_executor.history.histories import Histories
-from remit_executor.results import PAGE, ToolFailed, capped
-from remit_executor.workspace import Workspace
 
 
 class Writer:

@@ -13,12 +13,12 @@ from pathlib import Path
 import orjson
 
 from remit_core.cipher import Cipher
+from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Damaged
 from remit_core.pb.events_pb2 import FileChanges
 from remit_executor.history.ledger import Change
 from remit_executor.history.scan import Scan, Signature
 from remit_executor.history.states import FOLDER, NOTHING, Found, Spot, State, same
-from remit_executor.workspace import Workspace
 
 MOST_BYTES = 10**9  # Of all copies that are not in use.
 LONGEST_SECONDS = 7 * 86_400

@@ -7,24 +7,24 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
-from hashlib import sha256
 from pathlib import Path, PurePath
 from weakref import WeakValueDictionary, finalize
 
+from remit_core.confinement.disk import Entry
+from remit_core.confinement.results import ToolFailed
+from remit_core.confinement.workspace import Workspace
 from remit_core.errors import RemitError
 from remit_core.home import Home
+from remit_core.home_paths import discard_copies, workspace_copy
 from remit_core.journal import Journal, key_of, last_head
 from remit_core.pb.events_pb2 import FileChanges
 from remit_core.pb.tools_pb2 import Call, Caller
 from remit_core.tasks import running
-from remit_executor.files.disk import Entry
 from remit_executor.finishing import Finisher
-from remit_executor.history import copy, states
+from remit_executor.history import states
 from remit_executor.history.ledger import Change, Ledger, Origin
 from remit_executor.history.states import FOLDER, NOTHING, Spot, State
 from remit_executor.history.watch import Watch
-from remit_executor.results import ToolFailed
-from remit_executor.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class History:
 
 class Histories:
     def __init__(self, home: Home, journal: Journal, finisher: Finisher) -> None:
-        self._folder = home.path / "copies"
+        self._home = home
         self._journal, self._finisher = journal, finisher
         self._open = WeakValueDictionary[str, History]()
         self._recent = deque[History](maxlen=MOST_OPEN)
@@ -64,8 +64,7 @@ class Histories:
         """Frees the copy of one that was deleted. Without its key it is unreadable already."""
         self._journal.forget(conversation)
         self._recent.clear()
-        for file in self._folder.glob(f"{_hashed(conversation)}-*.db"):
-            copy.discard(file)
+        discard_copies(self._home, conversation)
 
     async def recover(self, caller: Caller, workspace: Workspace) -> None:
         """Records the changes of a call in which Remit died, before more are mixed in."""
@@ -107,7 +106,7 @@ class Histories:
             await history.watch.catch_up(recorded={change.file.path for change in changes})
 
     def _copy_file(self, conversation: str, workspace: Workspace) -> str:
-        return f"{self._folder}/{_hashed(conversation)}-{_hashed(workspace.root)}"
+        return workspace_copy(self._home, conversation, workspace.root)
 
     async def _place(self, call: Call, workspace: Workspace) -> tuple[History, Origin]:
         owner, sequence = _owner(call.caller), call.sequence
@@ -120,10 +119,6 @@ class Histories:
 def _owner(caller: Caller) -> str:
     """A sub-agent's changes are its parent's."""
     return caller.delegation.conversation or caller.conversation
-
-
-def _hashed(text: str) -> str:
-    return sha256(os.fsencode(text)).hexdigest()[:32]
 
 
 @contextmanager

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from remit_core.confinement.results import ToolFailed
+from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Invalid
 from remit_core.pb import files_pb2 as pb
 from remit_core.pb.events_pb2 import FileChanges
 from remit_executor.history.ledger import Change
 from remit_executor.history.states import FOLDER, LINK, Found, Spot, State, same
-from remit_executor.results import ToolFailed
-from remit_executor.workspace import Workspace
 
 
 def described(file: FileChanges.File, problem: str = "") -> pb.File:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import lru_cache
 
-from remit_executor.files.disk import FOLDER_FLAGS, LARGEST, Entry
-from remit_executor.results import ToolFailed
-from remit_executor.workspace import Workspace
+from remit_core.confinement.disk import FOLDER_FLAGS, LARGEST, Entry
+from remit_core.confinement.results import ToolFailed
+from remit_core.confinement.workspace import Workspace
 
 MOST_PATHS = 20_000
 MOST_BYTES = 200_000_000

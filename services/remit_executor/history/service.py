@@ -1,10 +1,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
-from hashlib import sha256
 from typing import TypeVar
 
 from remit_core import contracts
+from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Conflict, Invalid, NotFound, Unreached
 from remit_core.ids import check_id
 from remit_core.journal import Journal
@@ -12,15 +12,14 @@ from remit_core.pb import files_pb2 as pb
 from remit_core.pb.events_pb2 import ConversationStarted, Event
 from remit_core.pb.records_pb2 import Commit, Envelope
 from remit_core.ports import Ports
+from remit_core.tables import PLACEMENTS, placement_key
 from remit_executor.finishing import Finisher
 from remit_executor.history import restoring
 from remit_executor.history.histories import Histories, History
 from remit_executor.history.ledger import Ledger, Origin
-from remit_executor.workspace import Workspace
 
 T = TypeVar("T")
 
-PLACEMENTS = "placements"  # Dispatch's table.
 # A turn that has just ended or been aborted gets this long to let go.
 PATIENCE_SECONDS = 3
 _AT_REST = (
@@ -45,7 +44,7 @@ class Forwarder:
 
     async def _ask(self, conversation: str, ask: Callable[[contracts.Files], Awaitable[T]]) -> T:
         workspace = (await self._here.start_of(conversation)).workspace
-        if lease := await self._ports.store.get(PLACEMENTS, sha256(workspace.encode()).hexdigest()):
+        if lease := await self._ports.store.get(PLACEMENTS, placement_key(workspace)):
             with suppress(Unreached):
                 return await ask(self._ports.bus.client(contracts.Files, lease.value.decode()))
         return await ask(self._here)

@@ -6,11 +6,11 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import NamedTuple, TypeAlias
 
+from remit_core.confinement.disk import LARGEST, Blocked, Entry, Missing
+from remit_core.confinement.results import ToolFailed
+from remit_core.confinement.workspace import Workspace
 from remit_core.credentials import is_credential
 from remit_core.pb.events_pb2 import FileChanges
-from remit_executor.files.disk import LARGEST, Blocked, Entry, Missing
-from remit_executor.results import ToolFailed
-from remit_executor.workspace import Workspace
 
 State: TypeAlias = FileChanges.State
 FILE, FOLDER, LINK = State.KIND_FILE, State.KIND_FOLDER, State.KIND_LINK

@@ -16,12 +16,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from remit_core.cipher import Cipher
+from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Damaged
 from remit_executor.history import copy
 from remit_executor.history.copy import Copy
 from remit_executor.history.ledger import Change, Ledger, Origin
 from remit_executor.history.scan import Scan, TooMuch
-from remit_executor.workspace import Workspace
 
 log = logging.getLogger(__name__)
 

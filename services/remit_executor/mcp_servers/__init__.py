@@ -6,13 +6,13 @@ import time
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
+from remit_core.confinement.results import ToolFailed
+from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Invalid
 from remit_core.home import Home
 from remit_core.pb import tools_pb2 as pb
 from remit_executor.mcp_servers import config
-from remit_executor.results import ToolFailed
 from remit_executor.sandbox import Sandbox
-from remit_executor.workspace import Workspace
 
 if TYPE_CHECKING:
     from remit_executor.mcp_servers.session import Session

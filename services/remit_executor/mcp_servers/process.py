@@ -9,11 +9,11 @@ from typing import Any
 
 from mcp import StdioServerParameters, stdio_client
 
+from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Invalid
 from remit_executor.mcp_servers.config import Launch
 from remit_executor.output import Output
 from remit_executor.sandbox import Mechanism, plan, toolchains
-from remit_executor.workspace import Workspace
 
 # Besides the SDK's few, what `npx` and `uvx` need to reach their registries from an office.
 _KEPT = (

@@ -7,15 +7,14 @@ from typing import Any
 from mcp import Client, MCPError, types
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 
+from remit_core.confinement.results import PAGE, Shown, ToolFailed, capped
+from remit_core.confinement.workspace import Workspace
 from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_OK, OUTCOME_UNKNOWN, Outcome, Tool
 from remit_core.pb.tools_pb2 import InvokeResponse
-from remit_executor.builtin import Shown
 from remit_executor.mcp_servers import process, translate
 from remit_executor.mcp_servers.config import Launch
 from remit_executor.output import Output
-from remit_executor.results import PAGE, ToolFailed, capped
 from remit_executor.sandbox import Mechanism
-from remit_executor.workspace import Workspace
 
 # Seconds. A turn goes on without a slow server, which may still be downloading itself.
 PATIENCE, START_LIMIT = 20, 300

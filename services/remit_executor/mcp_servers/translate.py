@@ -7,9 +7,9 @@ import json
 from mcp import types
 
 from remit_core import images, tool_names
+from remit_core.confinement.results import Shown
 from remit_core.errors import Invalid
 from remit_core.pb.model_pb2 import Image, Tool
-from remit_executor.builtin import Shown
 
 MOST_IMAGES = 10  # In one result.
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from remit_core.confinement.workspace import holds
 from remit_executor.sandbox import seccomp
 from remit_executor.sandbox.plan import Plan, access_to
-from remit_executor.workspace import holds
 
 # Not PATH, which may name a folder that commands can write to.
 _PLACES = "/usr/bin:/usr/local/bin:/bin:/run/current-system/sw/bin"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from remit_core.confinement.workspace import Workspace, holds, user_home
 from remit_core.credentials import is_credential
 from remit_executor.sandbox import toolchains
-from remit_executor.workspace import Workspace, holds, user_home
 
 Access = Literal["none", "read", "write"]
 

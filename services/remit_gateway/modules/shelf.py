@@ -12,9 +12,9 @@ from remit_core.journal import Journal
 from remit_core.pb.modules_pb2 import Saved
 from remit_core.pb.recorder_pb2 import FollowEventsRequest
 from remit_core.ports import Ports
+from remit_core.tables import MODULE_CURSORS
 
 STATES = "module-states"
-CURSORS = "module-cursors"
 KEY_ID = "modules"
 STATE_BYTES = 512 * 1024
 
@@ -26,14 +26,14 @@ class Shelf:
         self._recorder = ports.bus.client(contracts.Recorder)
 
     async def names(self) -> set[str]:
-        return {*await self._store.keys(STATES), *await self._store.keys(CURSORS)}
+        return {*await self._store.keys(STATES), *await self._store.keys(MODULE_CURSORS)}
 
     async def load(self, name: str, *, follows: bool) -> Saved:
         saved = Saved()
         if stored := await self._store.get(STATES, name):
             cipher = await self._journal.cipher(KEY_ID)
             saved.ParseFromString(cipher.decrypt(stored.value, f"module {name}"))
-        if row := await self._store.get(CURSORS, name):
+        if row := await self._store.get(MODULE_CURSORS, name):
             saved.cursor = max(saved.cursor, int(row.value))
         elif follows:
             saved.cursor = await self._now()
@@ -44,7 +44,7 @@ class Shelf:
 
     async def save(self, name: str, saved: Saved) -> None:
         if not saved.HasField("state"):
-            return await self._store.put(CURSORS, name, b"%d" % saved.cursor)
+            return await self._store.put(MODULE_CURSORS, name, b"%d" % saved.cursor)
         if len(saved.state) > STATE_BYTES:
             raise Invalid(
                 f'The state of "{name}" is over the limit of {STATE_BYTES // 1024} KiB. '
@@ -56,8 +56,8 @@ class Shelf:
         )
 
     async def erase(self, name: str) -> None:
-        for table in (STATES, CURSORS):
-            await self._store.delete(table, name)
+        for table in (STATES, MODULE_CURSORS):
+            await self._store.erase(table, name)
 
     async def _now(self) -> int:
         async with aclosing(

@@ -1,10 +1,20 @@
-"""How a tool fails, and how much it may say."""
+"""What a tool shows, how it fails, and how much it may say."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from remit_core.pb.model_pb2 import Image
 
 # Bytes. Dispatch stores a long result and lets the model page through it.
 LIMIT = 4_000_000
 # For what can be read on in some other way, or is only glanced at.
 PAGE = 50_000
 _GAP_ROOM = 100
+
+
+class Shown(NamedTuple):
+    text: str
+    images: Sequence[Image] = ()
 
 
 class ToolFailed(Exception):

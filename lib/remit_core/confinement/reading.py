@@ -6,10 +6,9 @@ from bisect import bisect_right
 from itertools import accumulate, islice
 
 from remit_core import images
-from remit_executor.builtin import Shown
-from remit_executor.files.disk import LARGEST, Entry
-from remit_executor.results import PAGE, ToolFailed, capped
-from remit_executor.workspace import Workspace
+from remit_core.confinement.disk import LARGEST, Entry
+from remit_core.confinement.results import PAGE, Shown, ToolFailed, capped
+from remit_core.confinement.workspace import Workspace
 
 
 async def read(workspace: Workspace, path: str, offset: float = 1, limit: float = PAGE) -> Shown:

@@ -11,8 +11,8 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from remit_executor.results import ToolFailed
-from remit_executor.workspace import Workspace
+from remit_core.confinement.results import ToolFailed
+from remit_core.confinement.workspace import Workspace
 
 LARGEST = 20_000_000  # Bytes.
 FOLDER_FLAGS = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW

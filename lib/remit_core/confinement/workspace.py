@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from remit_core.confinement.results import ToolFailed
 from remit_core.credentials import is_credential
 from remit_core.errors import Invalid
 from remit_core.home import Home
-from remit_executor.results import ToolFailed
 
 LONGEST_PATH = 4096
 HOMES = ("/home", "/Users")

@@ -6,7 +6,7 @@ from google.protobuf.message import DecodeError
 
 from remit_core.errors import Damaged, NotFound
 from remit_core.journal import Deleted, Journal, key_of
-from remit_core.pb.events_pb2 import Entry
+from remit_core.pb.events_pb2 import Entry, Event
 from remit_core.pb.records_pb2 import Commit, Envelope, Record
 from remit_core.ports import Item
 
@@ -23,6 +23,12 @@ async def readable(journal: Journal, item: Item, record: Record) -> Entry | None
     with suppress(*UNREADABLE):
         return await journal.open(item, record)
     return None
+
+
+def stowed_by(event: Event) -> set[bytes]:
+    """The blobs that the event itself names, and its envelope does not."""
+    contents = (file.content.blob for file in event.files_changed.files)
+    return {event.call_finished.whole_text, *contents} - {b""}
 
 
 async def erased(journal: Journal, conversation: str) -> bool:
