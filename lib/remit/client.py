@@ -87,6 +87,8 @@ class Remit:
         self._connections = AsyncExitStack()
         # They outlast this process's turns, which would otherwise go on without their tools.
         self._modules = AsyncExitStack()
+        # Their `stop` comes before the turns' end, since it may await one.
+        self._hooks = AsyncExitStack()
         self._reconnecting = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
@@ -98,9 +100,12 @@ class Remit:
             await self._connect()
             if self.api.remote:
                 await stack.enter_async_context(self._modules)
+                await stack.enter_async_context(self._hooks)
             await self._check_connection()
             for attachment in self._attachments:
                 await self._modules.enter_async_context(attachment.kept())
+            for attachment in self._attachments:
+                await self._hooks.enter_async_context(attachment.started())
             for attachment in self._attachments:
                 await stack.enter_async_context(attachment.at_work())
             self._stack = stack.pop_all()
@@ -265,14 +270,21 @@ class Remit:
             # A fixed address needs nothing: its channel connects again by itself.
             if lost is not self.api or lost.host is None:
                 return
-            if take_over or connection.has_successor(self.settings, lost.host):
+            if (
+                take_over
+                or connection.has_successor(self.settings, lost.host)
+                # Without turns it would hold the home, and serve nobody.
+                or (self._turns and await connection.has_left_for_good(self.settings, lost.host))
+            ):
                 await self._connect()
 
     async def _connect(self) -> None:
+        # Modules that are attached already are not a later connection's to close.
+        first, last = (None, None) if self._api else (self._hooks, self._modules)
         self.api = await self._connections.enter_async_context(
             connection.dial(*self._server)
             if self._server
-            else connection.connect(self.settings, turns=self._turns, last=self._modules)
+            else connection.connect(self.settings, turns=self._turns, first=first, last=last)
         )
 
     async def _check_connection(self) -> None:

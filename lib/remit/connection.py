@@ -1,12 +1,12 @@
 """Finds the running Remit, or starts one in this process."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar, cast
 
 from remit import home_lock, launcher
-from remit.home_lock import Host
+from remit.home_lock import PROGRAM, Host
 from remit_core import contracts
 from remit_core.errors import Failed
 from remit_core.settings import Settings, split_address
@@ -40,11 +40,15 @@ class Api:
 
 @asynccontextmanager
 async def connect(
-    settings: Settings, *, turns: bool = True, last: AsyncExitStack | None = None
+    settings: Settings,
+    *,
+    turns: bool = True,
+    first: AsyncExitStack | None = None,
+    last: AsyncExitStack | None = None,
 ) -> AsyncIterator[Api]:
     """Without `turns` less is started, and other commands wait for the block to end.
 
-    If the turns run in this process, `last` is closed once they have stopped.
+    If the turns run in this process, `first` is closed before they stop and `last` after.
     """
     if settings.bus:
         async with dial(_dialable(settings.server.grpc), settings.home.token) as api:
@@ -60,7 +64,8 @@ async def connect(
         elif turns:
             async with (
                 launcher.embedded(settings, last=last) as ports,
-                launcher.hosting(ports, lock, drain=True),
+                first or nullcontext(),
+                launcher.hosting(ports, lock, PROGRAM),
             ):
                 yield Api(ports.bus.client, remote=False)
         else:
@@ -78,7 +83,14 @@ async def dial(address: str, token: str) -> AsyncIterator[Api]:
 
 def has_successor(settings: Settings, lost: Host) -> bool:
     """Whether some process has taken the home over, as far as can be told without the lock."""
-    return (settings.home.path / "lock").read_text().split() not in ([], list(lost))
+    return (settings.home.path / "lock").read_text().split()[:2] not in ([], list(lost[:2]))
+
+
+async def has_left_for_good(settings: Settings, lost: Host) -> bool:
+    if lost.kind != PROGRAM:
+        return False
+    async with home_lock.opened(settings.home) as lock:
+        return await lock.acquire() != lost
 
 
 def _outdated(settings: Settings, host: Host) -> Failed:

@@ -106,7 +106,9 @@ async def tell(handler: Callable[[Any], object], news: object) -> None:
     """A handler that fails must not keep itself from all later events."""
     try:
         await callbacks.invoke(handler, news)
-    except Exception:
+    except (Exception, asyncio.CancelledError):
+        if (task := asyncio.current_task()) and task.cancelling():  # Else it was the handler's own.
+            raise
         log.exception("The handler %s failed.", getattr(handler, "__qualname__", handler))
 
 

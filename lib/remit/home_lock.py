@@ -10,6 +10,8 @@ from typing import NamedTuple
 from remit_core.home import Home
 
 POLL_SECONDS = 0.02
+# A host is `remit serve`, which may be back after a restart, or any other program.
+SERVER, PROGRAM = "serve", "program"
 
 
 class Host(NamedTuple):
@@ -17,6 +19,7 @@ class Host(NamedTuple):
     token: str
     pid: str
     settings_digest: str
+    kind: str = SERVER
 
 
 class HomeLock:

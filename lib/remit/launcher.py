@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, nullcontext
 
 from remit import home_lock
-from remit.home_lock import HomeLock, Host
+from remit.home_lock import SERVER, HomeLock, Host
 from remit_core import presence, tracing
 from remit_core.errors import Failed, Invalid
 from remit_core.ports import Ports
@@ -50,17 +50,17 @@ async def embedded(
 
 
 @asynccontextmanager
-async def hosting(ports: Ports, lock: HomeLock, *, drain: bool) -> AsyncIterator[None]:
-    """Serves the other commands that use this home. With `drain`, lets their turns end first."""
+async def hosting(ports: Ports, lock: HomeLock, kind: str) -> AsyncIterator[None]:
+    """Serves the home's other commands. Any but a server lets their turns end first."""
     from remit_gateway import grpc_api
 
     token = secrets.token_urlsafe()
     async with aclosing(grpc_api.server(ports.bus, token)) as server:
         address = await server.listen("127.0.0.1:0", "server.internal")
-        lock.invite(Host(address, token, str(os.getpid()), ports.settings.digest))
+        lock.invite(Host(address, token, str(os.getpid()), ports.settings.digest, kind))
         try:
             yield
-            if drain:
+            if kind != SERVER:
                 await server.until_idle()
         finally:
             lock.withdraw()
@@ -108,7 +108,7 @@ async def _embedded_server(settings: Settings, names: list[str]) -> AsyncIterato
                 "Stop it, or give this one a REMIT_HOME and ports of its own."
             )
         _check_ports(settings)
-        async with embedded(settings, long_lived=True) as ports, hosting(ports, lock, drain=False):
+        async with embedded(settings, long_lived=True) as ports, hosting(ports, lock, SERVER):
             yield ports
 
 

@@ -124,7 +124,7 @@ class FunctionTool:
         context = ToolContext(caller.conversation, caller.agent, call.id, call.workspace)
         try:
             arguments = self._parse(call.arguments) | dict.fromkeys(self._contexts, context)
-            return _result(await callbacks.invoke(self._function, **arguments))
+            value = await callbacks.invoke(self._function, **arguments)
         except ToolError as error:
             return failure(str(error))
         except (Exception, SystemExit) as error:
@@ -133,6 +133,12 @@ class FunctionTool:
         except BaseException:
             context.cancelled.set()
             raise
+        try:
+            return _result(value)
+        except Exception as error:  # To call that a failure would invite the model to repeat it.
+            log.exception("The result of the tool %s cannot be shown.", self.tool.name)
+            text = f"The tool ran, but its result cannot be shown. {callbacks.describe(error)}"
+            return InvokeResponse(outcome=pb.OUTCOME_OK, text=text)
 
     def _parse(self, arguments: str) -> dict[str, Any]:
         try:
@@ -191,7 +197,7 @@ def _result(value: object) -> InvokeResponse:
         images=[part.message for part in parts if isinstance(part, Image)],
     )
     if result.ByteSize() > RESULT_BYTES:
-        raise ToolError("The tool ran, but its result is far too large to be shown.")
+        raise ValueError("It is far too large.")
     return result
 
 

@@ -112,13 +112,17 @@ def test_a_function_that_no_model_could_call_is_refused_by_name(function):
         (lambda: 1 / 0, "ZeroDivisionError: division by zero"),
         (lambda: sys.exit(3), "SystemExit: 3"),
         (lambda: next(iter(())), "StopIteration"),
-        (lambda: object(), "Unable to serialize"),
         (lambda: Image(b"words"), "not a PNG"),
     ],
 )
 async def test_whatever_goes_wrong_is_a_failed_result(body, text):
     result = await asyncio.wait_for(run(body), 30)
     assert result.outcome == Outcome.FAILED and text in result.text
+
+
+async def test_a_result_that_cannot_be_shown_is_no_failure():
+    result = await run(lambda: object())
+    assert result.outcome == Outcome.OK and result.text.startswith("The tool ran")
 
 
 async def test_a_tool_error_is_only_its_message(caplog):

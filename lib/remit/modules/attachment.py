@@ -2,17 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
 from typing import TYPE_CHECKING
 
 from remit.connection import Api
 from remit.modules.errands import Errands
 from remit.modules.listener import Listener
-from remit.modules.module import Module
+from remit.modules.module import Functions, Module
 from remit.modules.state import State
+from remit.modules.work import INSIDE_RUN, Work
 from remit_core import contracts
-from remit_core.errors import Invalid, RemitError, Unavailable
+from remit_core.errors import Conflict, Invalid, RemitError, Unavailable
 from remit_core.pb import modules_pb2 as pb
 from remit_core.pb.events_pb2 import UserMessage
 from remit_core.tasks import running
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 LEAVING_SECONDS = 5
+RETRY_SECONDS = 0.25
 
 
 class Attachment:
@@ -37,6 +39,8 @@ class Attachment:
         self._state = State(module, self._store)
         self._errands = Errands(module, self._state)
         self._listener = Listener(remit, module, self._state)
+        self._work = Work(module)
+        self._id = pb.Attachment()
         self._hello = pb.Hello(
             name=module.name,
             tools=self._errands.tools,
@@ -52,28 +56,33 @@ class Attachment:
         module._attachment = self
         try:
             async with self._connected():
-                await module.start()
-                await self.save()
-                self._started.set()
-                try:
-                    yield
-                finally:
-                    await module.stop()
-                    if not self._listener.in_mid_event:  # That event will come again.
-                        await self._state.try_to_save()
+                yield
         finally:
             module._attachment = None
 
     @asynccontextmanager
+    async def started(self) -> AsyncIterator[None]:
+        await self._module.start()
+        await self.save()
+        self._started.set()
+        try:
+            yield
+        finally:
+            await self._module.stop()
+            self._started.clear()
+            self._errands.stopped = True
+            if not self._listener.in_mid_event:  # That event will come again.
+                await self._state.try_to_save()
+
+    @asynccontextmanager
     async def at_work(self) -> AsyncIterator[None]:
-        async with running(self._work()):
-            await asyncio.sleep(0)  # So that it has begun before the block does.
+        async with self._work.going():
             yield
         if not self.fault:
             await self._listener.caught_up()
 
     async def save(self) -> None:
-        await self._state.save()
+        await self._patiently(self._state.save)
 
     async def send(self, conversation: str, message: UserMessage, agent: str) -> None:
         async def send(api: Api) -> None:
@@ -88,14 +97,26 @@ class Attachment:
             )
             await self._hub.send_message(request)
 
-        await self.remit.call(send, take_over=False)
+        await self._patiently(lambda: self.remit.call(send, take_over=False))
+
+    async def _patiently(self, operation: Callable[[], Awaitable[None]]) -> None:
+        """Inside `run`, which an error would end for good, it waits for the module to be back."""
+        while True:
+            attachment = self._id
+            try:
+                return await operation()
+            except (Unavailable, Conflict) as error:
+                cut_off = isinstance(error, Unavailable) or self.fault or attachment != self._id
+                if not (cut_off and INSIDE_RUN.get()):
+                    raise
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def _store(self, saved: pb.Saved) -> None:
         await self._hub.save_state(pb.SaveStateRequest(attachment=self._id, saved=saved))
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[None]:
-        self._started, self._leaving = asyncio.Event(), False
+        self._started, self._leaving, self._errands.stopped = asyncio.Event(), False, False
         self._welcomed: asyncio.Future[None] = asyncio.Future()
         async with running(self._stay()) as [staying]:
             await asyncio.wait([staying, self._welcomed], return_when="FIRST_COMPLETED")
@@ -117,6 +138,10 @@ class Attachment:
                 fault: RemitError = Unavailable(f'The module "{self._module.name}" was cut off.')
             except RemitError as error:
                 if not self._welcomed.done():
+                    if isinstance(error, Conflict) and isinstance(self._module, Functions):
+                        raise Conflict(
+                            f"{error} For `tools`, give Remit another `name=`."
+                        ) from None
                     raise
                 fault = error
             if self._leaving:
@@ -124,7 +149,10 @@ class Attachment:
             if self.fault is None:
                 log.warning('The module "%s" will attach again. %s', self._module.name, fault)
             self.fault = fault
-            await self.remit.await_return(api)
+            try:
+                await self.remit.await_return(api)
+            except RemitError as error:  # It could not take the home over.
+                self.fault = error
 
     async def _session(self, api: Api) -> None:
         outbox = self._outbox = asyncio.Queue[pb.AttachRequest | None]()
@@ -137,16 +165,11 @@ class Attachment:
         self._hub = api[contracts.Modules]
         async with aclosing(self._hub.attach(requests())) as responses:
             welcome = (await anext(responses)).welcome
-            self._state.load(welcome.saved)
+            if self._state.load(welcome.saved, roll_back=self._listener.in_mid_event):
+                self._work.start_over()
             self._listener.start_over()
             self._id, self.server_home, self.fault = welcome.attachment, welcome.home, None
             if not self._welcomed.done():
                 self._welcomed.set_result(None)
             async with running(self._listener.listen(self._started)):
                 await self._errands.serve(responses, outbox.put_nowait, self._started)
-
-    async def _work(self) -> None:
-        try:
-            await self._module.run()
-        except Exception:
-            log.exception('The work of the module "%s" has failed.', self._module.name)

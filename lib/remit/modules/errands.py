@@ -23,6 +23,7 @@ class Errands:
         self._state = state
         functions = [FunctionTool(function) for function in module.tools()]
         self._functions = {function.tool.name: function for function in functions}
+        self.stopped = False
         self.tools = [function.tool for function in functions]
 
     async def serve(
@@ -38,6 +39,9 @@ class Errands:
             # Stands if the function is cancelled, even by itself.
             reply = AttachRequest(result=InvokeResponse(outcome=OUTCOME_UNKNOWN, text="Cancelled."))
             try:
+                if self.stopped:
+                    reply = _refusal(errand)
+                    return
                 await started.wait()
                 if errand.HasField("call"):
                     reply = AttachRequest(result=await self._call(errand.call))
@@ -78,3 +82,9 @@ class Errands:
             log.exception('The context of the module "%s" failed.', self._module.name)
             return AttachRequest(problem=callbacks.describe(error))
         return AttachRequest(briefing=Briefing(injections=injections))
+
+
+def _refusal(errand: AttachResponse) -> AttachRequest:
+    if errand.HasField("call"):
+        return AttachRequest(result=failure("The tool did not run, since its module has stopped."))
+    return AttachRequest(problem="It has stopped.")

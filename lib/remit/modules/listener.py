@@ -1,6 +1,7 @@
 """Brings a module its events and speech, from its durable cursor on."""
 
 import asyncio
+import logging
 from contextlib import aclosing, suppress
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,10 @@ from remit_core.pb.recorder_pb2 import ReadLogRequest
 if TYPE_CHECKING:
     from remit.client import Remit
 
+log = logging.getLogger(__name__)
+
 SPOKEN = TYPES["reply"]
+RETRY_SECONDS = 5
 
 
 class Listener:
@@ -41,19 +45,26 @@ class Listener:
             self._events = Events(self._remit, types, "", self._state.cursor)
 
     async def listen(self, started: asyncio.Event) -> None:
-        if self._events is None:
-            return
-        await started.wait()
-        async with aclosing(self._events.__aiter__()) as events:
-            async for event in events:
-                speech = await self._speech(event)
-                self.in_mid_event = True
-                if event.type in self._types:
-                    await tell(self._module.on_event, event)
-                if speech:
-                    await tell(self._module.on_speech, speech)
-                self._state.cursor, self.in_mid_event = event.cursor, False
-                await self._state.try_to_save()
+        while self._events:
+            try:
+                async with aclosing(self._events.__aiter__()) as events:
+                    async for event in events:
+                        await started.wait()
+                        await self._handle(event)
+            except Exception:
+                log.exception('The module "%s" cannot read its events.', self._module.name)
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def _handle(self, event: Event) -> None:
+        state, speech = self._state, await self._speech(event)
+        self.in_mid_event = True
+        if event.type in self._types and event.cursor != state.half_handled:
+            await tell(self._module.on_event, event)
+        if speech:
+            state.half_handled = event.cursor if event.type in self._types else 0
+            await tell(self._module.on_speech, speech)
+        state.cursor, state.half_handled, self.in_mid_event = event.cursor, 0, False
+        await state.try_to_save()
 
     async def caught_up(self) -> None:
         if self._events:

@@ -49,7 +49,8 @@ class Module:
 
     _attachment: "Attachment | None" = None
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         cls.name = vars(cls).get("name") or snake_case(cls.__name__.strip("_"))
 
     def tools(self) -> Iterable[Callable[..., Any]]:
@@ -79,7 +80,7 @@ class Module:
         return self._attached().remit
 
     async def save(self) -> None:
-        """Makes the state durable now. Only `run` and tasks of your own need it."""
+        """Makes the state durable now. Only `run` needs it, where it waits out a restart."""
         await self._attached().save()
 
     async def send(
