@@ -36,7 +36,7 @@ class Rules:
         if rule := next((rule for rule in self._rules.allow if permits(rule, case)), None):
             return Ruling(verdict=VERDICT_ALLOW, reason=f'rule "{rule}"')
         if case.tool.effect == EFFECT_HARMLESS:
-            return Ruling(verdict=VERDICT_ALLOW, reason="changes nothing")
+            return Ruling(verdict=VERDICT_ALLOW, reason="needs no leave")
         if case.tool.effect != EFFECT_READS_WORKSPACE:
             return _ask("It can change things, and no rule allows it.", covers=tool)
         if broad_workspace:

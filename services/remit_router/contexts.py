@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from remit_core.pb.model_pb2 import Message
 from remit_core.pb.router_pb2 import Setup
 from remit_router.history import alternating, kind_of
-from remit_router.model import Model
+from remit_router.model import CHUNK_BYTES, Chunks, Model
 
 CACHE_BYTES = 64 * 2**20
 _ENTRY_BYTES = 1024  # What Python needs to hold even an empty context.
@@ -24,7 +24,7 @@ class Context:
     prefix: bytes
     setup: Setup  # Its model is always named in full.
     size: int
-    history: bytes = b""
+    history: Chunks = (b"",)
     last_kind: str = ""
 
     @classmethod
@@ -40,7 +40,9 @@ class Context:
             prefix = _chained(prefix, message.SerializeToString())
         more = model.encode(mended, self.last_kind)
         size = self.size + len(more)
-        return Context(prefix, self.setup, size, self.history + more, kind_of(mended[-1]))
+        *full, last = self.history
+        history = (*full, last + more) if len(last) < CHUNK_BYTES else (*full, last, more)
+        return Context(prefix, self.setup, size, history, kind_of(mended[-1]))
 
 
 class Contexts:

@@ -9,6 +9,10 @@ from remit_core.pb.router_pb2 import Setup
 
 MAX_CALLS = 128  # In one reply.
 
+# Encoded bytes, in parts, so that a long history is sent without being copied at each step.
+Chunks = tuple[bytes, ...]
+CHUNK_BYTES = 2**16
+
 
 class Piece(NamedTuple):
     """What a model wrote since its last piece, not yet parsed. Only the last has `end`."""
@@ -29,7 +33,7 @@ class Model(Protocol):
     def encode(self, messages: Iterable[Message], previous: str) -> bytes:
         """Bytes to append to a history whose last message is of the kind `previous`."""
 
-    def generate(self, history: bytes) -> AsyncGenerator[Piece | Notice]: ...
+    def generate(self, history: Chunks) -> AsyncGenerator[Piece | Notice]: ...
 
 
 class Provider(Protocol):

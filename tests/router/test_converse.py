@@ -124,3 +124,16 @@ async def test_the_parser_is_asked_once_for_each_read(run, embedded_ports):
     [exchanges] = streams
     assert [request.HasField("offer") for request in exchanges] == [True, False]
     assert [delta.text for delta in second.deltas] == ["many parts"]
+
+
+async def test_a_long_history_goes_out_whole_with_its_length_stated(wire, router_for):
+    server, said = wire(*[wire.says("ok")] * 6), [letter * 50_000 for letter in "abcdef"]
+    async with Turn(await router_for(server)) as turn:
+        answer = await turn.start(user(said[0]))
+        for text in said[1:]:
+            answer = await turn.go_on(answer.prefix, Message(reply=answer.reply), user(text))
+
+    assert re.findall(r"[a-f]{100,}", str(server.requests[-1])) == said
+    assert int(server.headers[-1]["content-length"]) > 300_000
+    assert "transfer-encoding" not in server.headers[-1]
+    assert len(server.peers) == 1

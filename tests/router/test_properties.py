@@ -38,12 +38,12 @@ requests = st.lists(steps, max_size=3).map(lambda steps: [m for step in steps fo
 @given(st.lists(requests, min_size=1, max_size=4), texts, st.booleans())
 def test_any_history_makes_a_valid_request(wire, server, requests, guidance, with_tools):
     head = wire.head("m", Setup(guidance=guidance, tools=[READ] * with_tools))
-    history, previous = b"", ""
+    history, previous = (), ""
     for messages in requests:
         if mended := alternating(messages, previous):
-            history += wire.encode(mended, previous, "")
+            history += (wire.encode(mended, previous, ""),)
             previous = kind_of(mended[-1])
-        server.check(json.loads(wire.body(head, history, 0)))
+        server.check(json.loads(b"".join(wire.body(head, history, 0))))
 
 
 @given(

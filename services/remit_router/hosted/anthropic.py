@@ -9,6 +9,7 @@ from remit_core.pb.router_pb2 import Setup
 from remit_core.tool_names import replayable
 from remit_router.history import kind_of, result_text
 from remit_router.hosted.wire import Call, Draft, Json, in_base64, system_prompt
+from remit_router.model import Chunks
 from remit_router.schemas import parameters
 
 _DEFAULT_TOKEN_LIMIT = 32_000  # The API has no default of its own.
@@ -66,10 +67,10 @@ class AnthropicWire:
             previous, signed = kind, ()
         return b"".join(parts)
 
-    def body(self, head: bytes, history: bytes, token_limit: int) -> bytes:
+    def body(self, head: bytes, history: Chunks, token_limit: int) -> Chunks:
         # The last block is reopened for a mark, so that the next step finds all this cached.
         tail = b']}],"max_tokens":%d}' % (token_limit or _DEFAULT_TOKEN_LIMIT)
-        return b"".join((head, memoryview(history)[:-1], _MARKED_ENDING, tail))
+        return head, *history[:-1], history[-1][:-1], _MARKED_ENDING + tail
 
     def adapt(self, complaint: str) -> bool:
         return False

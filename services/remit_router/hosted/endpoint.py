@@ -15,7 +15,7 @@ from remit_router.hosted.failures import NETWORK_ERRORS, Cause, Failure
 from remit_router.hosted.sse import Events
 from remit_router.hosted.transport import transport_to
 from remit_router.hosted.wire import Draft, Wire
-from remit_router.model import MAX_CALLS, Piece
+from remit_router.model import CHUNK_BYTES, MAX_CALLS, Chunks, Piece
 
 CONNECT_SECONDS = 10
 LISTING_SECONDS = 10
@@ -48,12 +48,12 @@ class Endpoint:
     async def takes_requests(self, key: str) -> bool:
         """Sends an empty one, which an API rejects for free and any other server cannot place."""
         try:
-            async with self._request("POST", self._chat_url, key, LISTING_SECONDS, b"{}"):
+            async with self._request("POST", self._chat_url, key, LISTING_SECONDS, (b"{}",)):
                 return False
         except Failure as failure:
             return failure.cause is Cause.REJECTED
 
-    async def reply(self, key: str, body: bytes, draft: Draft) -> AsyncGenerator[Piece]:
+    async def reply(self, key: str, body: Chunks, draft: Draft) -> AsyncGenerator[Piece]:
         """At most one piece for each read from the network."""
         async with self._request("POST", self._chat_url, key, self._timeout, body) as response:
             media_type = response.headers.get("content-type", "")
@@ -78,13 +78,16 @@ class Endpoint:
 
     @asynccontextmanager
     async def _request(
-        self, method: str, url: httpx.URL, key: str, silence: float, body: bytes | None = None
+        self, method: str, url: httpx.URL, key: str, silence: float, body: Chunks = ()
     ) -> AsyncIterator[httpx.Response]:
+        headers, size = self._headers(key), sum(map(len, body))
+        if streamed := size > 2 * CHUNK_BYTES:
+            headers = httpx.Headers({**headers, "content-length": str(size)})
         request = httpx.Request(
             method,
             url,
-            headers=self._headers(key),
-            content=body,
+            headers=headers,
+            content=_one_by_one(body) if streamed else b"".join(body),
             extensions={"timeout": {"connect": CONNECT_SECONDS, "read": silence}},
         )
         try:
@@ -101,6 +104,11 @@ class Endpoint:
 def _chunks(response: httpx.Response) -> AsyncIterator[bytes]:
     """Past httpx's decoders, which cost time on every read and have nothing to decode."""
     return aiter(cast(httpx.AsyncByteStream, response.stream))
+
+
+async def _one_by_one(chunks: Chunks) -> AsyncIterator[bytes]:
+    for chunk in chunks:
+        yield chunk
 
 
 async def _body(response: httpx.Response) -> bytes:

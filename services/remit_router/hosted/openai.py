@@ -12,6 +12,7 @@ from remit_core.presets import Quirks
 from remit_core.tool_names import replayable
 from remit_router.history import kind_of, result_text
 from remit_router.hosted.wire import Call, Draft, Json, in_base64, system_prompt
+from remit_router.model import Chunks
 from remit_router.schemas import parameters
 
 _FINISHES = {
@@ -58,11 +59,11 @@ class OpenAIWire:
         encoded = orjson.dumps(entries)[1:-1]
         return b"," + encoded if previous else encoded
 
-    def body(self, head: bytes, history: bytes, token_limit: int) -> bytes:
+    def body(self, head: bytes, history: Chunks, token_limit: int) -> Chunks:
         tail = b',"stream_options":{"include_usage":true}' if self._quirks.asks_usage else b""
         if token_limit:
             tail += b',"%b":%d' % (self._quirks.limit_field.encode(), token_limit)
-        return b"".join((head, history, b"]", tail, b"}"))
+        return head, *history, b"]%b}" % tail
 
     def adapt(self, complaint: str) -> bool:
         before = self._quirks

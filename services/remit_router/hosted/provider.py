@@ -15,7 +15,7 @@ from remit_router.hosted.endpoint import Endpoint
 from remit_router.hosted.failures import Cause, Failure
 from remit_router.hosted.openai import OpenAIWire
 from remit_router.hosted.wire import Json, Wire
-from remit_router.model import Model, Piece
+from remit_router.model import Chunks, Model, Piece
 
 BACKOFF_SECONDS = (0.25, 1, 2, 4)
 LONGEST_WAIT_SECONDS = 60
@@ -104,7 +104,7 @@ class HostedModel:
     def encode(self, messages: Iterable[Message], previous: str) -> bytes:
         return self.provider.wire.encode(messages, previous, self.name, self.signed)
 
-    async def generate(self, history: bytes) -> AsyncGenerator[Piece | Notice]:
+    async def generate(self, history: Chunks) -> AsyncGenerator[Piece | Notice]:
         provider, backoff, begun = self.provider, iter(BACKOFF_SECONDS), False
         while True:
             body = provider.wire.body(self.head, history, self.token_limit)

@@ -10,7 +10,7 @@ import orjson
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.parser_pb2 import End
 from remit_core.pb.router_pb2 import Setup
-from remit_router.model import Piece
+from remit_router.model import Chunks, Piece
 
 Json = dict[str, Any]
 
@@ -89,7 +89,7 @@ class Wire(Protocol):
     ) -> bytes:
         """As `Model.encode`. `speaker` is to speak next; `signed` is of the first message."""
 
-    def body(self, head: bytes, history: bytes, token_limit: int) -> bytes: ...
+    def body(self, head: bytes, history: Chunks, token_limit: int) -> Chunks: ...
 
     def adapt(self, complaint: str) -> bool:
         """Learns from a refused request. True when the next `body` will differ."""

@@ -8,7 +8,7 @@ from remit_router.history import without_images
 from remit_router.local import prompt, rails
 from remit_router.local.engine import Engine
 from remit_router.local.grammar import ANSWER, CALL
-from remit_router.model import Piece
+from remit_router.model import Chunks, Piece
 
 DEFAULT_TOKEN_LIMIT = 1024
 TINY_BYTES = 2 * 10**9  # Of weights: about a billion parameters.
@@ -28,8 +28,8 @@ class LocalModel:
         # Protobuf messages that are joined parse as one, with their lists joined.
         return ConverseRequest(messages=map(without_images, messages)).SerializeToString()
 
-    async def generate(self, history: bytes) -> AsyncGenerator[Piece | pb.Notice]:
-        messages = ConverseRequest.FromString(history).messages
+    async def generate(self, history: Chunks) -> AsyncGenerator[Piece | pb.Notice]:
+        messages = ConverseRequest.FromString(b"".join(history)).messages
         async with self._engine.lock:
             async with aclosing(self._engine.start()) as notices:
                 async for notice in notices:
