@@ -8,7 +8,7 @@ from remit_core.pb.model_pb2 import OUTCOME_UNKNOWN, Reply, Usage
 
 class Outcome:
     def __init__(self, conversation: str, ticket: Ticket) -> None:
-        self.final = ticket.quiet
+        self.final = ticket.quiet and not ticket.first
         self._ticket = ticket
         self._in_turn = False
         self._result = TurnResult(conversation=conversation, status=STATUS_DONE)
@@ -19,7 +19,7 @@ class Outcome:
         """Says whether the event is one of this turn's."""
         event, ticket, sequence = entry.event, self._ticket, entry.envelope.sequence
         if event.message.id == ticket.message_id:
-            self._in_turn = True
+            self._in_turn, self.final = True, ticket.quiet
         elif event.HasField("message") and not event.message.delivery:
             self._in_turn = False
         if self._in_turn:

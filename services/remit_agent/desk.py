@@ -59,6 +59,7 @@ class Desk:
             start=last.position if last else 0,
             workspace=_start(inbox).workspace,
             quiet=quiet,
+            first=posted and inbox.events[1].message.id == message.id,
         )
         return pb.SendResponse(ticket=ticket)
 

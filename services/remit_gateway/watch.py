@@ -69,11 +69,8 @@ class Watch:
     async def _read_log(self, ticket: Ticket) -> None:
         stream = CONVERSATION + self._conversation
         # Waking for every commit would slow a turn whose steps nobody is shown.
-        read = (
-            self._read_at_ends
-            if self._result_only and not ticket.earliest_end
-            else self._journal.follow
-        )
+        at_ends = self._result_only and not (ticket.earliest_end or ticket.quiet)
+        read = self._read_at_ends if at_ends else self._journal.follow
         try:
             async with aclosing(read(stream, ticket.start)) as entries:
                 async for entry in entries:

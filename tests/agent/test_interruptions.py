@@ -94,6 +94,7 @@ async def test_a_queued_messages_model_is_not_used_before_its_turn(stage):
 @both_backends
 async def test_a_quiet_message_is_read_with_the_next_request(stage):
     assert (await stage.chat.run("It is raining.", delivery="quiet")).status == STATUS_DONE
+    assert await stage.events("message")
     assert not stage.mind.requests
 
     await stage.chat.run("Umbrella?")

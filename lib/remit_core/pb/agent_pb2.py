@@ -27,7 +27,7 @@ from remit_core.pb import events_pb2 as remit_dot_events_dot_v1_dot_events__pb2
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aremit/agent/v1/agent.proto\x12\x0eremit.agent.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"\xa2\x01\n\x0bSendRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x33\n\x05start\x18\x02 \x01(\x0b\x32$.remit.events.v1.ConversationStarted\x12-\n\x07message\x18\x03 \x01(\x0b\x32\x1c.remit.events.v1.UserMessage\x12\x19\n\x11\x64\x65\x66\x61ult_workspace\x18\x04 \x01(\t\"6\n\x0cSendResponse\x12&\n\x06ticket\x18\x01 \x01(\x0b\x32\x16.remit.agent.v1.Ticket\"9\n\rResumeRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x12\n\nmessage_id\x18\x02 \x01(\t\"8\n\x0eResumeResponse\x12&\n\x06ticket\x18\x01 \x01(\x0b\x32\x16.remit.agent.v1.Ticket\"$\n\x0c\x41\x62ortRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"#\n\rAbortResponse\x12\x12\n\nmessage_id\x18\x01 \x01(\t\"|\n\x06Ticket\x12\x12\n\nmessage_id\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x04\x12\x14\n\x0c\x65\x61rliest_end\x18\x03 \x01(\x04\x12\x17\n\x0f\x61nswers_through\x18\x04 \x01(\x04\x12\x11\n\tworkspace\x18\x05 \x01(\t\x12\r\n\x05quiet\x18\x06 \x01(\x08\"\xbd\x01\n\x04Live\x12&\n\x05\x64\x65lta\x18\x02 \x01(\x0b\x32\x15.remit.model.v1.DeltaH\x00\x12(\n\x06notice\x18\x03 \x01(\x0b\x32\x16.remit.model.v1.NoticeH\x00\x12(\n\x07\x66\x61ilure\x18\x04 \x01(\x0b\x32\x15.remit.bus.v1.FailureH\x00\x12\x0f\n\x05\x65nded\x18\x07 \x01(\x08H\x00\x12\x10\n\x08sequence\x18\x05 \x01(\x04\x12\x0e\n\x06offset\x18\x06 \x01(\x04\x42\x06\n\x04kind2\xe0\x01\n\x0c\x41gentService\x12\x41\n\x04Send\x12\x1b.remit.agent.v1.SendRequest\x1a\x1c.remit.agent.v1.SendResponse\x12G\n\x06Resume\x12\x1d.remit.agent.v1.ResumeRequest\x1a\x1e.remit.agent.v1.ResumeResponse\x12\x44\n\x05\x41\x62ort\x12\x1c.remit.agent.v1.AbortRequest\x1a\x1d.remit.agent.v1.AbortResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aremit/agent/v1/agent.proto\x12\x0eremit.agent.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1cremit/events/v1/events.proto\x1a\x1aremit/model/v1/model.proto\"\xa2\x01\n\x0bSendRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x33\n\x05start\x18\x02 \x01(\x0b\x32$.remit.events.v1.ConversationStarted\x12-\n\x07message\x18\x03 \x01(\x0b\x32\x1c.remit.events.v1.UserMessage\x12\x19\n\x11\x64\x65\x66\x61ult_workspace\x18\x04 \x01(\t\"6\n\x0cSendResponse\x12&\n\x06ticket\x18\x01 \x01(\x0b\x32\x16.remit.agent.v1.Ticket\"9\n\rResumeRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x12\n\nmessage_id\x18\x02 \x01(\t\"8\n\x0eResumeResponse\x12&\n\x06ticket\x18\x01 \x01(\x0b\x32\x16.remit.agent.v1.Ticket\"$\n\x0c\x41\x62ortRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\"#\n\rAbortResponse\x12\x12\n\nmessage_id\x18\x01 \x01(\t\"\x8b\x01\n\x06Ticket\x12\x12\n\nmessage_id\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x04\x12\x14\n\x0c\x65\x61rliest_end\x18\x03 \x01(\x04\x12\x17\n\x0f\x61nswers_through\x18\x04 \x01(\x04\x12\x11\n\tworkspace\x18\x05 \x01(\t\x12\r\n\x05quiet\x18\x06 \x01(\x08\x12\r\n\x05\x66irst\x18\x07 \x01(\x08\"\xbd\x01\n\x04Live\x12&\n\x05\x64\x65lta\x18\x02 \x01(\x0b\x32\x15.remit.model.v1.DeltaH\x00\x12(\n\x06notice\x18\x03 \x01(\x0b\x32\x16.remit.model.v1.NoticeH\x00\x12(\n\x07\x66\x61ilure\x18\x04 \x01(\x0b\x32\x15.remit.bus.v1.FailureH\x00\x12\x0f\n\x05\x65nded\x18\x07 \x01(\x08H\x00\x12\x10\n\x08sequence\x18\x05 \x01(\x04\x12\x0e\n\x06offset\x18\x06 \x01(\x04\x42\x06\n\x04kind2\xe0\x01\n\x0c\x41gentService\x12\x41\n\x04Send\x12\x1b.remit.agent.v1.SendRequest\x1a\x1c.remit.agent.v1.SendResponse\x12G\n\x06Resume\x12\x1d.remit.agent.v1.ResumeRequest\x1a\x1e.remit.agent.v1.ResumeResponse\x12\x44\n\x05\x41\x62ort\x12\x1c.remit.agent.v1.AbortRequest\x1a\x1d.remit.agent.v1.AbortResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -46,10 +46,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ABORTREQUEST']._serialized_end=502
   _globals['_ABORTRESPONSE']._serialized_start=504
   _globals['_ABORTRESPONSE']._serialized_end=539
-  _globals['_TICKET']._serialized_start=541
-  _globals['_TICKET']._serialized_end=665
-  _globals['_LIVE']._serialized_start=668
-  _globals['_LIVE']._serialized_end=857
-  _globals['_AGENTSERVICE']._serialized_start=860
-  _globals['_AGENTSERVICE']._serialized_end=1084
+  _globals['_TICKET']._serialized_start=542
+  _globals['_TICKET']._serialized_end=681
+  _globals['_LIVE']._serialized_start=684
+  _globals['_LIVE']._serialized_end=873
+  _globals['_AGENTSERVICE']._serialized_start=876
+  _globals['_AGENTSERVICE']._serialized_end=1100
 # @@protoc_insertion_point(module_scope)

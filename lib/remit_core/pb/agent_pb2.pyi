@@ -53,20 +53,22 @@ class AbortResponse(_message.Message):
     def __init__(self, message_id: _Optional[str] = ...) -> None: ...
 
 class Ticket(_message.Message):
-    __slots__ = ("message_id", "start", "earliest_end", "answers_through", "workspace", "quiet")
+    __slots__ = ("message_id", "start", "earliest_end", "answers_through", "workspace", "quiet", "first")
     MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     EARLIEST_END_FIELD_NUMBER: _ClassVar[int]
     ANSWERS_THROUGH_FIELD_NUMBER: _ClassVar[int]
     WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     QUIET_FIELD_NUMBER: _ClassVar[int]
+    FIRST_FIELD_NUMBER: _ClassVar[int]
     message_id: str
     start: int
     earliest_end: int
     answers_through: int
     workspace: str
     quiet: bool
-    def __init__(self, message_id: _Optional[str] = ..., start: _Optional[int] = ..., earliest_end: _Optional[int] = ..., answers_through: _Optional[int] = ..., workspace: _Optional[str] = ..., quiet: _Optional[bool] = ...) -> None: ...
+    first: bool
+    def __init__(self, message_id: _Optional[str] = ..., start: _Optional[int] = ..., earliest_end: _Optional[int] = ..., answers_through: _Optional[int] = ..., workspace: _Optional[str] = ..., quiet: _Optional[bool] = ..., first: _Optional[bool] = ...) -> None: ...
 
 class Live(_message.Message):
     __slots__ = ("delta", "notice", "failure", "ended", "sequence", "offset")
