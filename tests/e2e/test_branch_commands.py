@@ -62,20 +62,29 @@ def test_a_chat_undoes_forks_and_switches(remit, model, name, workspace):
 
 
 def test_chat_commands_work_before_the_first_message(lone, model, name, workspace):
-    (workspace / "dot.png").write_bytes(PNG)
+    (workspace / "a dot.png").write_bytes(PNG)
     script = model.script(says("Seen."))
 
     shown = chat(
         lone,
         name,
-        *["/undo", "/stauts", "/switch", "/image notes.txt", "/model locked/scripted", "/status"],
-        *["/model default", "/plan", "/image dot.png", f"/pin {script.task}", "/status"],
+        *[
+            "/undo",
+            "/stauts",
+            "/exit now",
+            "/switch --files",
+            "/image notes.txt",
+            "/model locked/scripted",
+            "/status",
+        ],
+        *["/model default", "/plan", r"/image a\ dot.png", f"/pin {script.task}", "/status"],
     )
     [message] = [row for row in lone.json("log", name) if row["kind"] == "message"]
 
     for expected in (
         "Nothing has been said",
         "Did you mean /status?",
+        "Write it as: /exit",
         "Write it as: /switch NAME",
         "notes.txt is not a PNG",
         "not begun\nAgent         default\nModel         locked/scripted",

@@ -9,7 +9,7 @@ import threading
 
 import pytest
 
-from tests.support.model import calls, says
+from tests.support.model import Reply, calls, says
 
 
 class Session:
@@ -96,3 +96,48 @@ def test_nothing_that_is_typed_during_a_turn_is_lost(chat, model):
     chat.until("> half a lin")
 
     assert first.task in str(steered.requests[-1])
+
+
+def writing(model, held=None):
+    write = (("fs_write", {"path": "new.txt", "content": "new"}),)
+    return model.script(Reply(("So far", " so good."), write, held_until=held), says("Went on."))
+
+
+def interrupted_by_a_question(chat, model, keys):
+    held = threading.Event()
+    script = writing(model, held)
+    chat.type(script.task + "\r")
+    chat.until("So far")
+    chat.type(keys)
+    chat.until(f"> {keys}▏")
+    held.set()
+    chat.until("say what to do:")
+    return script
+
+
+def test_a_line_that_a_question_interrupts_stays_whole(chat, model, workspace):
+    script = interrupted_by_a_question(chat, model, "do not write anything toda")
+
+    chat.type("y\r")
+    chat.until("Went on.")
+
+    assert "do not write anything today" in script.results[0]
+    assert not (workspace / "new.txt").exists()
+
+
+def test_neither_an_early_yes_nor_a_command_answers_a_question(chat, model, workspace):
+    script = interrupted_by_a_question(chat, model, "ye")
+
+    chat.type("s\r")
+    chat.until("begun before the question")
+    chat.until("say what to do:")
+    chat.type("/status\r")
+    chat.until("`/retry` asks it again")
+    chat.until("Tokens")
+    chat.type("/retry\r")
+    chat.until("say what to do:")
+    chat.type("/exit\r")
+    chat.until("To go on")
+
+    assert len(script.requests) == 1
+    assert not (workspace / "new.txt").exists()

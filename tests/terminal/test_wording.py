@@ -9,8 +9,9 @@ from prompt_toolkit.input.vt100_parser import Vt100Parser
 
 from remit.cli import sequences
 from remit.conversation import selection
-from remit.terminal import rows
+from remit.terminal import chat_commands, rows
 from remit.terminal.draft import Draft
+from remit.terminal.keyboard import is_command
 from remit.terminal.progress import Progress, proposed_plan
 from remit_core.errors import Invalid
 from remit_core.pb.events_pb2 import DELIVERY_STEER, Approval, Entry, Event
@@ -114,3 +115,17 @@ def test_a_line_can_be_edited_while_a_turn_runs(keys, lines, left):
     Vt100Parser(lambda pressed: entered.append(draft.press(pressed))).feed(keys)
 
     assert (list(filter(None, entered)), draft.text) == (lines, left)
+
+
+@pytest.mark.parametrize(
+    "line", ["/undo 2", "/undoo 2", "/Status", "/exit now", "/what", "quit", "/pin a\nb"]
+)
+def test_a_misspelt_command_is_no_message(line):
+    assert is_command(line, chat_commands.COMMANDS)
+
+
+@pytest.mark.parametrize(
+    "line", ["/tmp is full", "/etc is odd", "/bin too", "/new/file", "exit the loop", ""]
+)
+def test_a_path_is_no_command(line):
+    assert not is_command(line, chat_commands.COMMANDS)

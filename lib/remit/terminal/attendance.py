@@ -32,6 +32,7 @@ T = TypeVar("T")
 _EXIT = {STATUS_DONE: Status.DONE, STATUS_WAITING: Status.WAITING}
 # Too short to be meant for the model, or too like a yes to be taken for a no.
 _UNCLEAR = re.compile(r".?$|(always|yes|yeah|yep|ok|okay|sure)\b", re.IGNORECASE)
+_ONLY_Y = "Only y runs the call. Other words refuse it, and go to the model."
 _FINISH_NOTES = {
     FINISH_LENGTH: "The answer was cut off at the model's limit on tokens.",
     FINISH_REFUSED: "The model or its provider declined to answer.",
@@ -64,6 +65,7 @@ class Attendance:
         self._as_json = as_json
         self._streams_text = sys.stdout.isatty() and not as_json
         self._quiet = as_json and not sys.stderr.isatty()
+        self._in_chat = steered_by is not None
         self._steering: Steering | None = None
         self.progress = Progress()
         if self._streams_text or sys.stderr.isatty():
@@ -132,11 +134,16 @@ class Attendance:
         self.progress.question(approval, _question(approval))
         always = "[a]lways in this conversation, " if approval.covers else ""
         while True:
-            typed = (await keyboard.answer(f"[y]es, {always}[n]o, or say what to do: ")).strip()
+            typed, early = await keyboard.answer(f"[y]es, {always}[n]o, or say what to do: ")
             answer = ANSWERS.get(typed.lower())
-            if answer in ("yes", "no") or (answer and always) or not _UNCLEAR.match(typed):
+            if early and (answer or not typed):
+                self.progress.line("That line was begun before the question. Answer it now.")
+            elif (
+                early or answer in ("yes", "no") or (answer and always) or not _UNCLEAR.match(typed)
+            ):
                 break
-            self.progress.line("Only y runs the call. Other words refuse it, and go to the model.")
+            else:
+                self.progress.line(_ONLY_Y)
         approve, standing = answer in ("yes", "always"), answer == "always"
         comment = "" if answer else typed
         try:
@@ -153,7 +160,7 @@ class Attendance:
             print_json(rows.of_result(result))
         elif result.status == STATUS_DONE and _replied(result) and not self._streams_text:
             print(result.text, flush=True)
-        for remark in _remarks(result):
+        for remark in _remarks(result, self._in_chat):
             print(f"remit: {printable(remark)}", file=sys.stderr)
 
 
@@ -167,14 +174,16 @@ def _question(approval: Approval) -> str:
     return f"Allow {approval.tool}{' for a sub-agent' * bool(approval.delegated_by)}?"
 
 
-def _remarks(result: TurnResult) -> Iterator[str]:
-    resume = resume_command(result.conversation)
+def _remarks(result: TurnResult, in_chat: bool) -> Iterator[str]:
+    resume = "/retry" if in_chat else resume_command(result.conversation)
     for call in result.unknown_outcomes:
         yield f"Outcome unknown: {describe_call(call, 100)}. It was interrupted, and not repeated."
     for approval in result.approvals:
         tool = "A sub-agent's " * bool(approval.delegated_by) + approval.tool
         yield f"{tool} waits for your leave: `remit approvals approve {approval.id}`."
-    if result.status == STATUS_WAITING:
+    if result.status == STATUS_WAITING and in_chat:
+        yield "The question stays open, and `/retry` asks it again."
+    elif result.status == STATUS_WAITING:
         yield f"`remit approvals list` has the details. After answering, run `{resume}`."
     elif result.status == STATUS_ABORTED:
         yield result.note or "Stopped."

@@ -1,13 +1,16 @@
 """What a line of the chat that starts with a slash does."""
 
 import re
+import shlex
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, NamedTuple
 
 from remit.conversation import Conversation
 from remit.terminal import reports
 from remit.terminal.attendance import unless_interrupted
+from remit.terminal.keyboard import FAREWELLS, is_command
 from remit.terminal.output import one_line
 from remit_core.errors import Invalid
 from remit_core.pb.branches_pb2 import ChangeBranchResponse
@@ -43,18 +46,21 @@ def completions() -> dict[str, str]:
 
 
 async def obey(chat: "Chat", line: str) -> bool:
-    """Says whether the line was meant as a command. "/tmp is full" is not."""
-    name, argument, *_ = *line.split(maxsplit=1), ""
+    """Says whether the line was meant as a command."""
+    if not is_command(line, COMMANDS):
+        return False
+    word, argument, *_ = *line.split(maxsplit=1), ""
+    name = word.lower()
     if command := COMMANDS.get(name):
         needed = command.takes and not command.takes.startswith("[")
         if (argument and not command.takes) or (needed and not argument):
             raise _usage(name)
         await command.action(chat, argument)
-    elif re.fullmatch(r"/[a-z]+", line):
+    elif name in FAREWELLS:
+        raise Invalid(f"Write it as: {name}")
+    else:
         hint = [f"Did you mean {alike}? " for alike in get_close_matches(name, completions(), 1)]
         chat.say(f"There is no command {name}. {''.join(hint)}/help lists them.", "dim")
-    else:
-        return False
     return True
 
 
@@ -101,7 +107,9 @@ async def _pin(chat: "Chat", text: str) -> None:
 
 @_command("/image FILE", "send an image with the next message")
 async def _image(chat: "Chat", file: str) -> None:
-    chat.attach(file.strip("'\""))  # A terminal quotes a file that is dropped on it.
+    with suppress(ValueError):
+        [file] = shlex.split(file)  # A terminal quotes or escapes a file that is dropped on it.
+    chat.attach(file)
     chat.say("It goes with your next message.", "dim")
 
 
@@ -149,6 +157,8 @@ async def _branches(chat: "Chat", _: str) -> None:
 @_command("/switch NAME [--files]", "go on in another branch")
 async def _switch(chat: "Chat", argument: str) -> None:
     name, files = _without_files(argument)
+    if not name:
+        raise _usage("/switch")
     await _moved(chat, await (await _begun(chat)).switch(name), files)
 
 

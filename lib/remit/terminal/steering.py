@@ -15,6 +15,9 @@ from remit_core.tasks import running
 if TYPE_CHECKING:
     from remit.terminal.screen import Screen
 
+_STOPPED = "That got no answer, but the model reads it with your next message. /undo takes it back."
+_WAITS = "That waits with the turn."
+
 
 class Steering:
     def __init__(self, terminal: Terminal, screen: "Screen") -> None:
@@ -48,7 +51,11 @@ class Steering:
     def latecomer(self, ended: TurnResult) -> Turn | None:
         """A message that came too late to join the turn, and so has one of its own."""
         if ended.status in (STATUS_ABORTED, STATUS_WAITING):
-            self._unheard.clear()  # They were stopped with it, or wait with it.
+            stored = _STOPPED if ended.status == STATUS_ABORTED else _WAITS
+            for text, message in self._unheard.values():
+                self._screen.line(f"> {text}")
+                self._screen.line("That was not sent." if message.unsent else stored, "dim")
+            self._unheard.clear()
         if not self._unheard:
             return None
         text, turn = self._unheard.pop(next(iter(self._unheard)))
