@@ -67,12 +67,8 @@ class Context:
 
     def shows(self, injection: Injection) -> bool:
         """Whether the latest that its source has said on its topic is this, and still in sight."""
-        topic = (injection.source, injection.topic)
-        for passage in reversed(self.passages):
-            for part in reversed(passage.kept or (passage,)):
-                if part.topic == topic:
-                    return part.messages == passages.of_injection(0, injection).messages
-        return False
+        shown = self._injected.get((injection.source, injection.topic))
+        return shown == passages.of_injection(0, injection).messages
 
     def without(self, withheld: Withholding) -> "Context":
         return Context(passages.without(passage, withheld) for passage in self.passages)
@@ -81,6 +77,7 @@ class Context:
         self.passages: list[Passage] = []
         self.messages: list[Message] = []
         self.tokens = self.pinned_tokens = 0
+        self._injected: dict[tuple[str, str], list[Message]] = {}
         self.sent: Sent | None = None
         for passage in said:
             self._append(passage)
@@ -92,8 +89,10 @@ class Context:
             self.messages += passage.messages
         self.passages.append(passage)
         self.tokens += passage.tokens
-        if passage.pinned or passage.kept:
-            self.pinned_tokens += sum(p.tokens for p in passages.parts_of([passage]) if p.pinned)
+        for part in passage.kept or (passage,):
+            self.pinned_tokens += part.tokens * part.pinned
+            if part.topic:
+                self._injected[part.topic] = part.messages
 
     def _finish(self, result: ToolResult) -> None:
         """A step enters the context whole, so nothing can part a call from its result."""
