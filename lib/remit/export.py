@@ -8,8 +8,9 @@ from google.protobuf.json_format import MessageToDict
 
 from remit.terminal import rows
 from remit.terminal.output import Row
+from remit.terminal.progress import describe_call
 from remit_core.pb.events_pb2 import STATUS_ABORTED, STATUS_FAILED, UserMessage
-from remit_core.pb.model_pb2 import Image, Message, Reply, ToolResult
+from remit_core.pb.model_pb2 import Image, Message, Reply, ToolCall, ToolResult
 from remit_core.pb.recorder_pb2 import ReadLogResponse
 from remit_core.ports import FORMAT_VERSION
 from remit_core.wording import outcome_name, status_name
@@ -51,10 +52,11 @@ def _current_branch(log: list[ReadLogResponse]) -> list[ReadLogResponse]:
 
 
 class _Transcript:
-    """Gives blocks of Markdown. It remembers each call's tool, for the call's result."""
+    """Gives blocks of Markdown. It remembers each call, for its result and its approval."""
 
     def __init__(self) -> None:
         self._tools: dict[str, str] = {}
+        self._asked: dict[str, str] = {}
 
     def of_event(self, read: ReadLogResponse) -> Iterator[str]:
         event = read.entry.event
@@ -71,10 +73,15 @@ class _Transcript:
             case "call_finished":
                 yield from self._result(event.call_finished.result, read.whole_text)
             case "approval_requested":
-                yield _quoted(f"Asked for approval: {event.approval_requested.reason}")
+                asked = event.approval_requested
+                call = describe_call(ToolCall(name=asked.tool, arguments=asked.arguments), 100)
+                self._asked[asked.id] = call = "a sub-agent's " * bool(asked.delegated_by) + call
+                yield _quoted(f"Asked for approval of {call}\n{asked.reason}")
             case "approval_answered":
                 answer = event.approval_answered
-                yield _quoted(f"{'Approved' if answer.approved else 'Denied'}. {answer.comment}")
+                verdict = "Approved" if answer.approved else "Denied"
+                call = self._asked.get(answer.approval_id, "a call")
+                yield _quoted(f"{verdict} {call}\n{answer.comment}")
             case "injected":
                 yield _quoted(f"From {event.injected.source}: {event.injected.text}")
             case "folded" if event.folded.summary:

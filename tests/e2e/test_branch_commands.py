@@ -2,6 +2,8 @@
 
 import base64
 import json
+import re
+import shlex
 import threading
 import uuid
 
@@ -57,6 +59,8 @@ def test_a_chat_undoes_forks_and_switches(remit, model, name, workspace):
     assert heard(last, first, undone, aside) == [True, False, False]
     assert "Files have changed since that point: made.txt" in shown
     assert not (workspace / "made.txt").exists()
+    assert "Not covered: " in shown
+    assert f"To take this restore back: remit files restore {name} --before 2" in shown
     assert "* main\n  idea (from main" in shown
     assert "main/scripted" in shown
 
@@ -116,6 +120,23 @@ def test_branch_commands_preview_and_change_the_context_and_the_files(lone, mode
     assert (workspace / "second.txt").read_text() == "hello\n"
     assert (first.task in context, second.task in context) == (False, True)
     assert [(b["name"], b["current"]) for b in branches] == [("main", False), ("short", True)]
+
+
+def test_the_commands_that_an_undo_advises_work_as_printed(lone, model, name, workspace):
+    def follow(output, advice, status=0):
+        command = re.search(f"{advice}: remit (.*)", output)[1]
+        return lone.command(*shlex.split(command), status=status).stdout
+
+    made = workspace / "made.txt"
+    chat(lone, name, writes(model, made.name).task)
+    made.write_text("mine")
+
+    undone = lone.command("branch", "undo", name).stdout
+    refused = follow(undone, "To make them match it", status=1)
+    forced = follow(refused, "somebody else has changed")
+    assert not made.exists()
+    follow(forced, "To take this restore back")
+    assert made.read_text() == "mine"
 
 
 @pytest.mark.parametrize("shape", ["server", "cluster"])
@@ -191,10 +212,12 @@ def test_maintenance_holds_a_turn_until_the_host_is_resumed(fresh, model):
     caller = remit.spawn("run", script.task, "-c", "waits")
     wait_for(lambda: http.get("/hostmode").json()["status"]["held"])
     shown, asked = remit.command("host", "status").stdout, len(script.requests)
+    status = remit.command("status", "waits").stdout
     resumed = remit.json("host", "resume")
 
     assert refused.status_code == 401
     assert "Quiesced (upgrade)" in shown
+    assert "Quiesced (upgrade)" in status
     assert "Held: waits" in shown
     assert (asked, resumed["quiesced"]) == (0, False)
     assert caller.communicate(timeout=60)[0] == "Back.\n"

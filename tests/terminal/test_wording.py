@@ -7,14 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prompt_toolkit.input.vt100_parser import Vt100Parser
 
+from remit import export
 from remit.cli import sequences
 from remit.conversation import selection
-from remit.terminal import chat_commands, rows
+from remit.terminal import chat_commands, reports, rows
 from remit.terminal.draft import Draft
 from remit.terminal.keyboard import is_command
 from remit.terminal.progress import Progress, proposed_plan
 from remit_core.errors import Invalid
 from remit_core.pb.events_pb2 import DELIVERY_STEER, Approval, Entry, Event
+from remit_core.pb.host_pb2 import HostStatus
+from remit_core.pb.recorder_pb2 import ReadLogResponse
 
 SPANS = st.lists(st.tuples(st.integers(1, 10**9), st.integers(0, 10**9)), min_size=1)
 IMAGE = {"media_type": "image/png", "data": b"pixels" * 1000}
@@ -129,3 +132,27 @@ def test_a_misspelt_command_is_no_message(line):
 )
 def test_a_path_is_no_command(line):
     assert not is_command(line, chat_commands.COMMANDS)
+
+
+def test_an_advised_command_survives_the_shell_and_a_leading_dash():
+    advised = reports.restore_command("-x", "--to 3", "a b")
+
+    assert advised == "remit files restore --to 3 -- -x 'a b'"
+
+
+def test_a_resumed_host_holds_nothing():
+    assert [*reports.of_host(HostStatus(held=["a"]))] == ["Turns run as usual.", "Going on: a"]
+
+
+def test_an_export_names_the_call_of_each_approval():
+    asked = {"id": "q", "tool": "fs_write", "arguments": '{"path": "a"}', "delegated_by": "c"}
+    events = [{"approval_requested": asked}, {"approval_answered": {"approval_id": "q"}}]
+    log = [
+        ReadLogResponse(entry={"envelope": {"sequence": n + 1, "parent": n}, "event": event})
+        for n, event in enumerate(events)
+    ]
+
+    markdown = export.as_markdown("c", log)
+
+    assert "Asked for approval of a sub-agent's fs_write path=a" in markdown
+    assert "Denied a sub-agent's fs_write path=a" in markdown

@@ -39,11 +39,9 @@ async def list_branches(conversation: Conversation, json: Json = False) -> None:
 async def fork(
     conversation: Conversation,
     event: Annotated[
-        int,
-        typer.Argument(
-            help="Default: the latest.", metavar="EVENT", min=0, max=LARGEST, show_default=False
-        ),
-    ] = 0,
+        int | None,
+        typer.Argument(help="Default: the latest.", metavar="EVENT", min=1, max=LARGEST),
+    ] = None,
     name: Name = "",
     dry_run: DryRun = False,
     stop: Stop = False,
@@ -51,7 +49,7 @@ async def fork(
     json: Json = False,
 ) -> Status:
     """Go on in a new branch, from any event of any branch."""
-    return await _change(conversation, dry_run, stop, files, json, fork_at=event, name=name)
+    return await _change(conversation, dry_run, stop, files, json, fork_at=event or 0, name=name)
 
 
 @app.command()
@@ -134,19 +132,35 @@ async def _change(
 ) -> Status:
     from remit.terminal import output, reports, rows
     from remit_core.pb.branches_pb2 import ChangeBranchRequest
+    from remit_core.pb.files_pb2 import RestoreFilesRequest
 
     request = ChangeBranchRequest(dry_run=dry_run, stop_turn=stop, **change)
-    async with opened(conversation, *["executor"] * files) as handle:
+    compares = not (dry_run or as_json or request.HasField("suppress"))
+    async with opened(conversation, *["executor"] * (files or compares)) as handle:
         changed = await handle.change(request)
         row = rows.plain(changed) | {"dry_run": dry_run}
         lines, status = [*reports.of_change(changed, dry_run=dry_run)], Status.DONE
         if files:
             restored = await _restore(handle, changed.at, dry_run)
             row["files"] = rows.plain(restored)
-            lines += reports.of_restore(restored, dry_run=dry_run)
+            asked = RestoreFilesRequest(conversation=conversation, to=changed.at, dry_run=dry_run)
+            lines += reports.of_restore(asked, restored)
             status = Status.FAILED if restored.conflicts or restored.skipped else Status.DONE
+        elif compares:
+            lines += await _difference(handle, changed.at)
     output.print_report(row, lines, as_json=as_json)
     return status
+
+
+async def _difference(handle: "Handle", at: int) -> list[str]:
+    from remit.terminal import reports
+    from remit_core.errors import RemitError
+
+    try:
+        preview = await handle.restore_files(at, dry_run=True)
+    except RemitError:  # The change is made, and it needed no workspace.
+        return []
+    return [*reports.of_difference(preview, reports.restore_command(handle.id, f"--to {at}"))]
 
 
 async def _restore(handle: "Handle", to: int, dry_run: bool) -> "RestoreFilesResponse":

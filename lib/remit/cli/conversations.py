@@ -27,12 +27,14 @@ async def agents(json: Json = False) -> None:
 async def status(conversation: Conversation, json: Json = False) -> None:
     """Show a conversation's model, branch, size and latest turn."""
     from remit.terminal import output, reports, rows
+    from remit.terminal.host_status import host_status
     from remit_core.wording import status_name
 
     async with opened(conversation) as handle:
-        found = await handle.status()
+        found, host = await handle.status(), await host_status(handle.remit)
     row = {"conversation": conversation} | rows.plain(found) | {"status": status_name(found.status)}
-    output.print_report(row, reports.of_status(conversation, found), as_json=json)
+    row["quiesced"] = host.quiesced
+    output.print_report(row, reports.of_status(conversation, found, host), as_json=json)
 
 
 @command

@@ -1,5 +1,6 @@
 """The commands for what a conversation did to its workspace."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,14 +16,13 @@ app = group("See what an agent did to the workspace's files, and take it back.")
 
 MOST_NAMED = 20
 _MARKS = {"create": "+", "change": "~", "delete": "-"}
-_NOT_COVERED = "Not covered: what commands did to .git, or to what .gitignore names."
 
 
 @app.command("list")
 @command
 async def list_changes(conversation: Conversation, json: Json = False) -> None:
     """Show the changes, oldest first: + created, ~ changed, - deleted."""
-    from remit.terminal import output, rows
+    from remit.terminal import output, reports, rows
     from remit_core.contracts import Files
     from remit_core.pb.files_pb2 import ListChangesRequest
 
@@ -32,6 +32,9 @@ async def list_changes(conversation: Conversation, json: Json = False) -> None:
     found = [rows.plain(change) | {"time": rows.of_time(change.time)} for change in listed.changes]
     columns = ["change", "event", "by", "files"]
     output.print_rows(found if json else [*map(_in_brief, found)], columns, as_json=json)
+    if found and not json:
+        back = reports.restore_command(conversation, "--before CHANGE")
+        print(f"To take back a change and all later ones: {back}", file=sys.stderr)
 
 
 @app.command()
@@ -75,9 +78,7 @@ async def restore(
     )
     async with opened(conversation, "executor") as handle:
         done = await handle.remit.call(lambda api: api[Files].restore_files(request))
-    lines = [*reports.of_restore(done, dry_run=dry_run), _NOT_COVERED]
-    if done.change:
-        lines.append(f"To take this back, restore with --before {done.change}.")
+    lines = reports.of_restore(request, done)
     output.print_report(rows.plain(done) | {"dry_run": dry_run}, lines, as_json=json)
     return Status.FAILED if done.conflicts or done.skipped else Status.DONE
 

@@ -1,5 +1,6 @@
 """The commands of maintenance mode."""
 
+import sys
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -41,6 +42,11 @@ async def quiesce(
 
     request = QuiesceRequest(reason=reason, timeout_seconds=timeout_seconds, abandon=abandon)
     state = await _report(lambda host: host.quiesce(request), json)
+    if state.busy and not (abandon or json):
+        print(
+            "remit: Run it again to wait longer, or with --abandon to abort the busy turns.",
+            file=sys.stderr,
+        )
     return Status.FAILED if state.busy else Status.DONE
 
 

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from remit.conversation import Conversation
 from remit.terminal import reports
 from remit.terminal.attendance import unless_interrupted
+from remit.terminal.host_status import host_status
 from remit.terminal.keyboard import FAREWELLS, is_command
-from remit.terminal.output import one_line
 from remit_core.errors import Invalid
 from remit_core.pb.branches_pb2 import ChangeBranchResponse
+from remit_core.pb.files_pb2 import RestoreFilesRequest
 
 if TYPE_CHECKING:
     from remit.terminal.chat import Chat
@@ -73,7 +74,8 @@ async def _new(chat: "Chat", _: str) -> None:
 @_command("/status", "show the model, the branch and the context's size")
 async def _status(chat: "Chat", _: str) -> None:
     if status := await chat.status():
-        return _tell(chat, reports.of_status(chat.conversation.id, status))
+        host = await host_status(chat.conversation.remit)
+        return _tell(chat, reports.of_status(chat.conversation.id, status, host))
     agent = chat.conversation.remit.settings.agent(chat.agent)
     planning = agent.plan_first if chat.next["plan"] is None else chat.next["plan"]
     facts = reports.aligned(
@@ -141,7 +143,8 @@ async def _redo(chat: "Chat", argument: str) -> None:
 async def _restore(chat: "Chat", _: str) -> None:
     if chat.moved_to is None:
         raise Invalid("/restore follows /undo, /redo or /switch. `remit files` goes to any point.")
-    _tell(chat, reports.of_restore(await chat.conversation.restore_files(chat.moved_to)))
+    asked = RestoreFilesRequest(conversation=chat.conversation.id, to=chat.moved_to)
+    _tell(chat, reports.of_restore(asked, await chat.conversation.restore_files(asked.to)))
 
 
 @_command("/fork [NAME]", "go on in a new branch")
@@ -179,9 +182,8 @@ async def _moved(chat: "Chat", changed: ChangeBranchResponse, files: bool) -> No
     if files:
         return await _restore(chat, "")
     preview = await chat.conversation.restore_files(changed.at, dry_run=True)
-    if paths := [file.path for file in (*preview.restored, *preview.conflicts)]:
-        differ = f"Files have changed since that point: {one_line(', '.join(paths), 400)}"
-        chat.say(f"{differ}\n/restore makes them match it.", "yellow")
+    for line in reports.of_difference(preview, "/restore"):
+        chat.say(line, "yellow")
 
 
 def _without_files(argument: str) -> tuple[str, bool]:

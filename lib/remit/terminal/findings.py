@@ -2,12 +2,15 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from remit.cli.common import load_settings
 from remit.client import Remit
+from remit.terminal.host_status import host_status
 from remit.terminal.output import Row, print_json, printable
-from remit_core.errors import Failed, RemitError, explain
+from remit.terminal.reports import of_quiescence
+from remit_core.errors import Failed, RemitError, Unavailable, explain
 from remit_core.pb.gateway_pb2 import DiagnoseRequest
 from remit_core.settings import Settings
 from remit_core.sockets import bind
@@ -30,6 +33,9 @@ async def examine(workspace: Path | None) -> list[Row]:
             request = DiagnoseRequest(workspace=str(remit.workspace(workspace)))
             found = (await remit.api.gateway.diagnose(request)).findings
             findings += [_finding(one.subject, one.ok, one.detail) for one in found]
+            with suppress(Unavailable):  # The diagnosis names a service that is down.
+                if (host := await host_status(remit)).quiesced:
+                    findings.append(_finding("host", False, of_quiescence(host)))
             findings += [] if remit.api.remote else _ports(settings)
     except (RemitError, OSError) as error:
         findings.append(_finding("services", False, explain(error)))

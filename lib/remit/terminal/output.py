@@ -28,8 +28,11 @@ def one_line(value: object, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
-def command_line(command: str, conversation: str) -> str:
-    return f"remit {command} {'-- ' * conversation.startswith('-')}{shlex.quote(conversation)}"
+def command_line(command: str, *arguments: str, options: str = "") -> str:
+    quoted = shlex.join(arguments)
+    dashed = any(argument.startswith("-") for argument in arguments)
+    words = (options, "--", quoted) if dashed else (quoted, options)
+    return " ".join(filter(None, ("remit", command, *words)))
 
 
 def resume_command(conversation: str) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from remit.terminal.output import one_line
+from remit.terminal.output import command_line, one_line
 from remit_core.pb.branches_pb2 import Branch, ChangeBranchResponse, Glimpse
 from remit_core.pb.conversations_pb2 import CompactResponse, GetStatusResponse, ReadContextResponse
 from remit_core.pb.files_pb2 import (
     ACTION_CHANGE,
     ACTION_CREATE,
     ACTION_DELETE,
+    RestoreFilesRequest,
     RestoreFilesResponse,
 )
 from remit_core.pb.host_pb2 import HostStatus
@@ -17,6 +18,7 @@ from remit_core.wording import outcome_name, status_name
 
 # How many events are listed for a change that was made. A dry run lists all that it is given.
 GLIMPSES = 8
+_NOT_COVERED = "Not covered: what commands did to .git, or to what .gitignore names."
 _RESTORING = {
     ACTION_CREATE: ("Brought back", "Would bring back"),
     ACTION_CHANGE: ("Restored", "Would restore"),
@@ -49,17 +51,33 @@ def of_glimpses(heading: str, glimpses: Sequence[Glimpse], total: int) -> Iterat
         yield f"{'':8}and {total - len(glimpses):,} more"
 
 
-def of_restore(restore: RestoreFilesResponse, *, dry_run: bool = False) -> Iterator[str]:
+def of_restore(asked: RestoreFilesRequest, restore: RestoreFilesResponse) -> Iterator[str]:
     for file in restore.restored:
         done, to_do = _RESTORING[file.action]
-        yield f"{to_do if dry_run else done} {file.path}"
+        yield f"{to_do if asked.dry_run else done} {file.path}"
     for file in (*restore.conflicts, *restore.skipped):
         yield f"Left alone: {file.path} ({file.problem})"
     yield from restore.gaps
     if restore.conflicts:
-        yield "`remit files restore` with --force overwrites what somebody else has changed."
+        point = f"--before {asked.before_change}" if asked.before_change else f"--to {asked.to}"
+        force = restore_command(asked.conversation, f"{point} --force", *asked.paths)
+        yield f"To overwrite what somebody else has changed: {force}"
     elif not (restore.restored or restore.skipped):
         yield "No file needs restoring."
+    yield _NOT_COVERED
+    if restore.change:
+        back = restore_command(asked.conversation, f"--before {restore.change}")
+        yield f"To take this restore back: {back}"
+
+
+def of_difference(preview: RestoreFilesResponse, remedy: str) -> Iterator[str]:
+    if paths := [file.path for file in (*preview.restored, *preview.conflicts)]:
+        yield f"Files have changed since that point: {one_line(', '.join(paths), 400)}"
+        yield f"To make them match it: {remedy}"
+
+
+def restore_command(conversation: str, options: str, *paths: str) -> str:
+    return command_line("files restore", conversation, *paths, options=options)
 
 
 def of_branch(branch: Branch) -> str:
@@ -67,7 +85,7 @@ def of_branch(branch: Branch) -> str:
     return f"{'*' if branch.current else ' '} {branch.name}{origin}"
 
 
-def of_status(conversation: str, status: GetStatusResponse) -> Iterator[str]:
+def of_status(conversation: str, status: GetStatusResponse, host: HostStatus) -> Iterator[str]:
     preferences = status.preferences
     budget = f" of {status.budget_tokens:,}" if status.budget_tokens else ""
     summaries = f", {counted(status.summaries, 'summary', 'summaries')}" * bool(status.summaries)
@@ -83,6 +101,8 @@ def of_status(conversation: str, status: GetStatusResponse) -> Iterator[str]:
         Context=f"about {status.context_tokens:,}{budget} tokens ({strategy})",
         Tokens=f"{status.input_tokens:,} read, {status.output_tokens:,} written",
     )
+    if host.quiesced:
+        yield from aligned(Host=of_quiescence(host))
 
 
 def aligned(**facts: str) -> Iterator[str]:
@@ -116,13 +136,18 @@ def of_image(image: Image) -> str:
 
 
 def of_host(status: HostStatus) -> Iterator[str]:
+    if status.quiesced:
+        yield of_quiescence(status)
+        groups = {"Busy": [*status.busy], "Held": [*status.held]}
+    else:
+        yield "Turns run as usual."
+        groups = {"Going on": [*status.held], "Busy": [*status.busy]}
+    yield from (f"{label}: {', '.join(names)}" for label, names in groups.items() if names)
+
+
+def of_quiescence(status: HostStatus) -> str:
     reason = f" ({status.reason})" if status.reason else ""
-    yield (
-        f"Quiesced{reason}. `remit host resume` ends that." if status.quiesced else "Not quiesced."
-    )
-    for label, conversations in (("Busy", status.busy), ("Held", status.held)):
-        if conversations:
-            yield f"{label}: {', '.join(conversations)}"
+    return f"Quiesced{reason}: turns wait until `remit host resume`."
 
 
 def _section(title: str, *parts: str) -> list[str]:

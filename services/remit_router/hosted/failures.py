@@ -73,7 +73,8 @@ _MESSAGES = {
     ),
     Cause.REJECTED: (
         "rejected the request{said}",
-        "Check the model's settings in remit.toml, or use another model.",
+        "If something in the conversation is the cause, every later turn fails too: take it back "
+        "with /undo or `remit recover`. Otherwise check the model's settings, or use another.",
     ),
     Cause.SERVER: ("has a fault of its own{said}", "Try again later."),
     Cause.DROPPED: ("broke off before its reply was complete", "Try again."),
@@ -189,11 +190,14 @@ def unknown_model(account: Account, model: str, offered: Sequence[str]) -> Faile
         hint = f" Did you mean {' or '.join(f'{account.name}/{name}' for name in near)}?"
     else:
         hint = f" It has {listing(offered)}." if offered else ""
-    return Failed(f'{account} has no model "{model}".{hint} {how_to_name_model(account)}')
+    return Failed(
+        f'{account} has no model "{model}".{hint} {how_to_name_model(account)} One named with '
+        '--model or /model holds until --model "" or /model default.'
+    )
 
 
 def how_to_name_model(account: Account) -> str:
-    return f'Set model = "{account.name}/MODEL" under [agents.default] in remit.toml.'
+    return f'Set model = "{account.name}/MODEL" for the agent in remit.toml.'
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:
