@@ -8,11 +8,13 @@ import pytest
 
 import remit_executor
 import remit_vault
+from remit_core.confinement.disk import Entry
+from remit_core.confinement.results import ToolFailed
 from remit_core.errors import Conflict, Invalid, NotFound
 from remit_core.journal import ERASED
 from remit_core.tables import PLACEMENTS, placement_key
 from remit_core.tasks import running
-from remit_executor.history import copy, scan, service, states
+from remit_executor.history import births, copy, scan, service, states
 from tests.executor.caller import until
 from tests.executor.chronicle import Chronicle, paths, tree
 from tests.support.mcp_server import ENTRY
@@ -111,6 +113,117 @@ async def test_a_conflict_is_left_alone_unless_forced_and_even_then_kept(talk, w
     assert "flowerpot" in notes.read_text()
     await talk.restore(before_change=forced.change)
     assert notes.read_text() == "user"
+
+
+async def test_an_edit_between_two_of_the_agents_is_a_conflict(talk, workspace):
+    await talk.write("report.md", "draft")
+    (workspace / "report.md").write_text("draft, and the user's work")
+    await talk.call("fs_edit", path="report.md", old_text="draft", new_text="final")
+    [conflict] = (await talk.restore()).conflicts
+    assert "between two" in conflict.problem
+    assert (workspace / "report.md").read_text() == "final, and the user's work"
+
+
+async def test_a_write_that_failed_is_no_conflict(talk, workspace, monkeypatch):
+    def fail(*_):
+        raise ToolFailed("The disk is full.")
+
+    await talk.write("a", "one")
+    with monkeypatch.context() as patch:
+        patch.setattr(Entry, "write", fail)
+        await talk.write("a", "two")
+    await talk.write("a", "three")
+    assert paths((await talk.restore()).restored) == ["a"]
+
+
+def lay_out(workspace, *names):
+    (workspace / ".gitignore").write_text("/app/data/\n*.db\n")
+    for name in names:
+        (workspace / name).parent.mkdir(parents=True, exist_ok=True)
+        (workspace / name).write_text("precious")
+
+
+@pytest.mark.parametrize(
+    ("source", "command", "target"),
+    [
+        ("app/data/rows", "mv app backend; touch backend/data/lock", "backend/data/rows"),
+        ("app/.git/HEAD", "mv app lib", "lib/.git/HEAD"),
+        (".env", "mv .env env.old", "env.old"),
+        ("a.db", "mv a.db notes.txt", "notes.txt"),
+    ],
+)
+async def test_a_moved_file_with_no_copy_stays(talk, workspace, source, command, target):
+    lay_out(workspace, source)
+    await talk.shell(command)
+    done = await talk.restore(force=True)
+    assert (workspace / target).read_text() == "precious"
+    assert ["was moved from" in file.problem for file in done.skipped].count(True) == 1
+    assert len(done.skipped) == 2
+
+
+async def test_a_moved_credential_stays_out_of_the_history(talk, workspace):
+    lay_out(workspace, ".env")
+    await talk.shell("mv .env one")
+    second = await talk.shell("mv one two")
+    assert paths((await talk.restore()).skipped) == [".env", "two"]
+    await talk.shell("rm two")
+    done = await talk.restore(second)
+    assert (paths(done.restored), paths(done.skipped)) == ([], ["two"])
+
+
+async def test_a_file_moved_out_of_an_ignored_folder_stays(talk, workspace, monkeypatch):
+    lay_out(workspace, "app/data/rows")
+    folder = os.open(workspace, os.O_RDONLY)
+    with os.scandir(folder) as children:
+        birth = births.born(folder, next(children))
+    os.close(folder)
+    if not birth:
+        pytest.skip("This file system does not say when a file was made.")
+    monkeypatch.setattr(scan, "TICK_NS", 0)
+    await talk.shell("mv app/data/rows rows; mv notes.txt moved")
+    done = await talk.restore()
+    assert (paths(done.skipped), paths(done.restored)) == (["rows"], ["moved", "notes.txt"])
+
+
+async def test_ignored_files_that_vanish_are_named(talk, workspace):
+    lay_out(workspace, "app/users.db", "app/main.py", "app/data/rows", "app/__pycache__/main.pyc")
+    await talk.shell("rm -r app")
+    done = await talk.restore()
+    assert paths(done.restored) == ["app/", "app/main.py"]
+    assert paths(done.skipped) == ["app/data/", "app/users.db"]
+
+
+async def test_a_change_of_git_branch_is_named(talk, workspace):
+    await talk.shell("mkdir .git; echo ref: refs/heads/main > .git/HEAD")
+    await talk.shell("echo ref: refs/heads/other > .git/HEAD")
+    [gap] = (await talk.restore()).gaps
+    assert "from main to other" in gap
+
+
+async def test_an_ignored_file_that_the_agent_wrote_is_followed(talk, workspace):
+    lay_out(workspace, "app/data/rows")
+    before = tree(workspace)
+    for name in ("app/data/new", "new.db"):  # Before there is a copy, and after.
+        await talk.write(name, "one")
+        await talk.shell(f"echo two >> {name}")
+    assert paths((await talk.restore()).restored) == ["app/data/new", "new.db"]
+    assert tree(workspace) == before
+
+
+@pytest.mark.parametrize("by_command", [False, True])
+async def test_another_conversations_work_stays(talk, workspace, by_command):
+    other = await Chronicle(talk.tools.ports, workspace).start()
+    slow = asyncio.create_task(talk.shell("touch mine; until test -e d/go; do sleep 0.01; done"))
+    await until((workspace / "mine").exists)
+    await (other.shell("mkdir d; touch d/go") if by_command else other.write("d/go", ""))
+    await slow
+    done = await talk.restore()
+    assert (workspace / "d/go").exists()
+    assert paths(done.conflicts) == ["d/go", "mine"] * by_command
+    assert paths(done.restored) == ["mine"] * (not by_command)
+    await talk.shell("touch later")
+    alone = await talk.restore(before_change=len(await talk.changes()))
+    assert paths(alone.restored) == ["later"]
 
 
 async def test_a_folder_stays_for_a_file_that_is_left_alone(talk, workspace):

@@ -344,18 +344,20 @@ class FileChanges(_message.Message):
         end: int
         def __init__(self, blob: _Optional[bytes] = ..., start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
     class File(_message.Message):
-        __slots__ = ("path", "before", "after", "content", "doubtful")
+        __slots__ = ("path", "before", "after", "content", "doubt", "moved")
         PATH_FIELD_NUMBER: _ClassVar[int]
         BEFORE_FIELD_NUMBER: _ClassVar[int]
         AFTER_FIELD_NUMBER: _ClassVar[int]
         CONTENT_FIELD_NUMBER: _ClassVar[int]
-        DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
+        DOUBT_FIELD_NUMBER: _ClassVar[int]
+        MOVED_FIELD_NUMBER: _ClassVar[int]
         path: str
         before: FileChanges.State
         after: FileChanges.State
         content: FileChanges.Content
-        doubtful: bool
-        def __init__(self, path: _Optional[str] = ..., before: _Optional[_Union[FileChanges.State, _Mapping]] = ..., after: _Optional[_Union[FileChanges.State, _Mapping]] = ..., content: _Optional[_Union[FileChanges.Content, _Mapping]] = ..., doubtful: _Optional[bool] = ...) -> None: ...
+        doubt: str
+        moved: bool
+        def __init__(self, path: _Optional[str] = ..., before: _Optional[_Union[FileChanges.State, _Mapping]] = ..., after: _Optional[_Union[FileChanges.State, _Mapping]] = ..., content: _Optional[_Union[FileChanges.Content, _Mapping]] = ..., doubt: _Optional[str] = ..., moved: _Optional[bool] = ...) -> None: ...
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     TOOL_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]

@@ -8,7 +8,7 @@ import sqlite3
 import time
 from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import orjson
 
@@ -17,13 +17,12 @@ from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Damaged
 from remit_core.pb.events_pb2 import FileChanges
 from remit_executor.history.ledger import Change
-from remit_executor.history.scan import Scan, Signature
+from remit_executor.history.scan import TICK_NS, Scan, Signature
 from remit_executor.history.states import FOLDER, NOTHING, Found, Spot, State, same
 
 MOST_BYTES = 10**9  # Of all copies that are not in use.
 LONGEST_SECONDS = 7 * 86_400
-# File systems round times, some by this much. A file so fresh can change again and not show it.
-_TICK_NS = 2 * 10**9
+_LATE = "It was changed after Remit had stopped in the middle of a call."
 _CONTEXT = "workspace copy"
 _SCHEMA = """
 PRAGMA synchronous = OFF;
@@ -58,14 +57,18 @@ class Copy:
         changes = []
         for path in self._stale(scan):
             before = State.FromString(self.known[path][1]) if path in self.known else NOTHING.state
-            now = Spot(self._workspace, path).look()
+            now = self._look(path, scan)
             if not same(before, now.state):
                 late = path in scan.found and scan.found[path][-1] > trusted_until
                 file = FileChanges.File(path=path, before=before, after=now.state)
-                file.doubtful = late and now.state.kind != FOLDER
+                file.moved = path in scan.moved
+                file.doubt = _LATE if late and now.state.kind != FOLDER else ""
                 changes.append(Change(file, self._content(path, before)))
             self._update(path, now, scan)
-        return changes
+        for path, before in scan.missing().items():
+            if self._look(path, scan) is NOTHING:
+                changes.append(Change(FileChanges.File(path=path, before=before), b""))
+        return sorted(changes, key=lambda change: change.file.path)
 
     def commit(self) -> None:
         self._db.commit()
@@ -79,17 +82,26 @@ class Copy:
         changed = [
             p for p, signature in scan.found.items() if known.get(p, unknown)[0] != signature
         ]
-        return sorted([*changed, *known.keys() - scan.found.keys()])
+        return sorted({*changed, *scan.moved, *known.keys() - scan.found.keys()})
+
+    def _look(self, path: str, scan: Scan) -> Found:
+        now = Spot(self._workspace, path).look()
+        if scan.moved and now.state.kind:
+            for place in (path, *map(str, PurePath(path).parents)):
+                if source := scan.moved.get(place):
+                    reason = f"It was moved from {source}, and no copy of it is kept."
+                    return Found(State(kind=now.state.kind, unkept=reason))
+        return now
 
     def _update(self, path: str, now: Found, scan: Scan) -> None:
         key, state = self._key(path), now.state.SerializeToString()
         if (signature := scan.found.get(path)) is None:
-            del self.known[path]
+            self.known.pop(path, None)
             self._db.execute("DELETE FROM states WHERE path = ?", (key,))
             self._db.execute("DELETE FROM contents WHERE path = ?", (key,))
             return
-        if signature[-1] > scan.began - _TICK_NS:
-            signature = ()
+        if signature[-1] > scan.began - TICK_NS:  # So fresh, it can change again and not show it.
+            signature = signature[:1]
         was, self.known[path] = self.known.get(path), (signature, state)
         if was != (signature, state):
             row = self._cipher.encrypt(orjson.dumps([path, signature, state.hex()]), _CONTEXT)

@@ -22,6 +22,7 @@ from remit_core.pb.tools_pb2 import Call, Caller
 from remit_core.tasks import running
 from remit_executor.finishing import Finisher
 from remit_executor.history import states
+from remit_executor.history.company import Company
 from remit_executor.history.ledger import Change, Ledger, Origin
 from remit_executor.history.states import FOLDER, NOTHING, Spot, State
 from remit_executor.history.watch import Watch
@@ -33,6 +34,7 @@ MOST_OPEN = 16  # Idle histories. Each remembers every path of its workspace.
 
 @dataclass
 class History:
+    root: str
     ledger: Ledger
     watch: Watch
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -55,7 +57,7 @@ class Histories:
         if (history := self._open.get(file)) is None:
             ledger = Ledger(self._journal, conversation)
             watch = Watch(Path(f"{file}.db"), workspace, ledger, cipher)
-            history = self._open[file] = History(ledger, watch)
+            history = self._open[file] = History(workspace.root, ledger, watch)
             finalize(history, watch.close)
             self._recent.append(history)
         return history
@@ -80,16 +82,17 @@ class Histories:
             return
         with _or_not_run():
             history, origin = await self._place(call, workspace)
-        try:
-            with _or_not_run():
-                await self._finisher.run(history.alone(lambda: history.watch.begin(origin)))
-            async with running(history.watch.pulse()):
-                yield
-        finally:
+        with history.watch.company.joining(self._busy_beside(history)):
             try:
-                await self._finisher.run(history.alone(lambda: history.watch.end(origin)))
-            except (RemitError, OSError) as error:  # The call's result still stands.
-                log.warning("a call's changes to files will be recorded later: %s", error)
+                with _or_not_run():
+                    await self._finisher.run(history.alone(lambda: history.watch.begin(origin)))
+                async with running(history.watch.pulse()):
+                    yield
+            finally:
+                try:
+                    await self._finisher.run(history.alone(lambda: history.watch.end(origin)))
+                except (RemitError, OSError) as error:  # The call's result still stands.
+                    log.warning("a call's changes to files will be recorded later: %s", error)
 
     async def write(self, call: Call, entry: Entry, data: bytes) -> None:
         """Writes a file once its earlier content is on disk. It must not be cancelled."""
@@ -102,8 +105,23 @@ class Histories:
                 await history.watch.catch_up()
                 if changes := await asyncio.to_thread(_changes_of_write, entry, data):
                     await history.ledger.append(origin, changes)
-            await asyncio.to_thread(entry.write, data)
-            await history.watch.catch_up(recorded={change.file.path for change in changes})
+            files = [change.file for change in changes]
+            with self.announcing(history, files):
+                await asyncio.to_thread(entry.write, data)
+            await history.watch.wrote(origin, files)
+
+    @contextmanager
+    def announcing(self, history: History, files: list[FileChanges.File]) -> Iterator[None]:
+        """Keeps other conversations' calls from taking these changes for their own."""
+        for company in self._busy_beside(history):
+            company.hear(files)
+        yield
+        for company in self._busy_beside(history):  # Some may have begun meanwhile.
+            company.hear(files)
+
+    def _busy_beside(self, history: History) -> list[Company]:
+        others = (h for h in self._open.values() if h.root == history.root and h is not history)
+        return [other.watch.company for other in others if other.watch.company.calls]
 
     def _copy_file(self, conversation: str, workspace: Workspace) -> str:
         return workspace_copy(self._home, conversation, workspace.root)

@@ -1,5 +1,6 @@
 """Works out what a restore must do, and does it. All of this blocks."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -57,30 +58,30 @@ class Plan:
 def plan(
     workspace: Workspace, undoing: Sequence[FileChanges], paths: set[str] | None, force: bool
 ) -> Plan:
-    first, last = dict[str, FileChanges.File](), dict[str, FileChanges.File]()
+    pasts = defaultdict[str, list[FileChanges.File]](list)
     for file in (file for changes in undoing for file in changes.files):
-        first.setdefault(file.path, file)
-        last[file.path] = file
+        pasts[file.path].append(file)
     # A file cannot come back without its folders.
     above = _folders_of(paths or ())
     gaps = (f"{c.tool} at event {c.sequence}: {c.gap}" for c in undoing if c.gap)
     planned = Plan(pb.RestoreFilesResponse(gaps=dict.fromkeys(gaps)))
     occupied: set[str] = set()
-    for path, source in sorted(first.items(), reverse=True):  # What a folder holds comes first.
-        wanted = source.before
+    for path, past in sorted(pasts.items(), reverse=True):  # What a folder holds comes first.
+        wanted = past[0].before
         if not (paths is None or path in paths or (path in above and wanted.kind == FOLDER)):
             continue
         now = Spot(workspace, path).look()
         if same(now.state, wanted) or (path in occupied and not wanted.kind):
             continue
         file = FileChanges.File(path=path, before=now.state, after=wanted)
-        if reason := wanted.unkept or now.state.unkept:
+        unkept = now.state.unkept or past[-1].after.unkept  # A look cannot tell that it was moved.
+        if reason := wanted.unkept or (unkept if now.state.kind else ""):
             planned.report.skipped.append(described(file, reason))
-        elif not force and (reason := _conflict(now.state, last[path])):
+        elif not force and (reason := _conflict(now.state, past)):
             planned.report.conflicts.append(described(file, reason))
         else:
             planned.changes.append(Change(file, now.content))
-            planned.sources.append(source)
+            planned.sources.append(past[0])
             continue
         occupied |= _folders_of([path] if now.state.kind else [])
     for backwards in (planned.changes, planned.report.skipped, planned.report.conflicts):
@@ -92,13 +93,17 @@ def _folders_of(paths: Iterable[str]) -> set[str]:
     return {str(folder) for path in paths for folder in PurePosixPath(path).parents}
 
 
-def _conflict(now: State, last: FileChanges.File) -> str:
-    # A write or a restore is recorded first, and may then have failed.
-    if same(now, last.before):
-        return ""
-    if last.doubtful:
-        return "It was changed after Remit had stopped in the middle of a call."
-    return "" if same(now, last.after) else "Somebody else has changed it since."
+def _conflict(now: State, past: Sequence[FileChanges.File]) -> str:
+    """Each change must have found the path as the one before had left it."""
+    for change, found in zip(past, [*(later.before for later in past[1:]), now], strict=True):
+        if same(found, change.before):  # A write or a restore is recorded first, and may fail.
+            continue
+        if change.doubt:
+            return change.doubt
+        if not same(found, change.after):
+            when = "since" if change is past[-1] else "between two of the agent's changes"
+            return f"Somebody else has changed it {when}."
+    return ""
 
 
 def apply(

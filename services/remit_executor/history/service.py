@@ -112,7 +112,8 @@ class Files:
             if files and not request.dry_run:
                 contents = await history.ledger.earlier(plan.sources)
                 report.change = await history.ledger.append(_origin(request, latest), plan.changes)
-                failures = await asyncio.to_thread(restoring.apply, workspace, files, contents)
+                with self._histories.announcing(history, files):
+                    failures = await asyncio.to_thread(restoring.apply, workspace, files, contents)
         for file in files:
             problem = failures.get(file.path, "")
             (report.skipped if problem else report.restored).append(

@@ -54,6 +54,10 @@ class Spot(Entry):
         except ToolFailed as failure:
             return Found(State(kind=FILE, unkept=str(failure)))
 
+    def status(self) -> os.stat_result:
+        with self._inside(self._folders) as folder:
+            return self._status(folder)
+
     def remove(self, present: State) -> None:
         with self._inside(self._folders) as folder:
             (os.rmdir if present.kind == FOLDER else os.unlink)(self._name, dir_fd=folder)

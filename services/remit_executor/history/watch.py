@@ -10,30 +10,34 @@ import logging
 import os
 import sqlite3
 import time
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from remit_core.cipher import Cipher
 from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Damaged
+from remit_core.pb.events_pb2 import FileChanges
 from remit_executor.history import copy
+from remit_executor.history.company import Company
 from remit_executor.history.copy import Copy
 from remit_executor.history.ledger import Change, Ledger, Origin
-from remit_executor.history.scan import Scan, TooMuch
+from remit_executor.history.scan import Outline, Scan, TooMuch
 
 log = logging.getLogger(__name__)
 
 PULSE_SECONDS = 1
 RETRY_SECONDS = 30  # After finding a workspace too large, which takes a while.
 _CONTEXT = "running call"
+_WRITERS = ("fs_write", "fs_edit")
 _TROUBLE = (TooMuch, OSError, sqlite3.Error, Damaged)
 
 
 class _Marker(NamedTuple):
     origin: Origin
-    left_out: list[str]
+    outline: Outline
 
 
 class Watch:
@@ -41,6 +45,9 @@ class Watch:
 
     def __init__(self, file: Path, workspace: Workspace, ledger: Ledger, cipher: Cipher) -> None:
         self.calls: list[Origin] = []
+        self.company = Company()
+        self._pinned: dict[str, bool] = {}
+        self._recalled = False
         self._file, self._marker = file, file.with_suffix(".running")
         self._workspace, self._ledger, self._cipher = workspace, ledger, cipher
         self._copy: Copy | None = None
@@ -51,6 +58,7 @@ class Watch:
             await self.catch_up()
         finally:
             self.calls.append(origin)
+        await self._recall()
         if gap := await asyncio.to_thread(self._arm):
             await self._ledger.append(origin, [], f"Its changes were not recorded. {gap}")
 
@@ -60,22 +68,29 @@ class Watch:
         finally:
             self.calls.remove(origin)
 
+    async def wrote(self, origin: Origin, files: list[FileChanges.File]) -> None:
+        """After a write that is recorded already."""
+        self._pin(origin.tool, files)
+        await self.catch_up(recorded={file.path for file in files})
+
     async def catch_up(
         self, *, recorded: Container[str] = (), ending: Origin | None = None
     ) -> None:
         """Records what the marked call has changed so far, but for what is `recorded` already."""
         if not os.access(self._marker, os.F_OK):
             return
+        await self._recall()
         try:
-            origin, changes, scan = await asyncio.to_thread(self._compare)
+            marker, changes, scan = await asyncio.to_thread(self._compare)
         except _TROUBLE as error:
             await self._give_up(error)
             return
         try:
-            changes = [change for change in changes if change.file.path not in recorded]
-            gap = f"The files that it made were not recorded. {TooMuch()}" * scan.only_known
+            changes = [c for c in self.company.sift(changes) if c.file.path not in recorded]
+            gap = _gap(marker.outline, scan)
             if changes or gap:
-                await self._ledger.append(origin, changes, gap)
+                await self._ledger.append(marker.origin, changes, gap)
+                self._pin(marker.origin.tool, (change.file for change in changes))
             others = self.calls.copy()
             if ending:
                 others.remove(ending)
@@ -98,6 +113,20 @@ class Watch:
             self._copy.close()
         self._copy = None
 
+    async def _recall(self) -> None:
+        if not self._recalled:
+            for entry in await self._ledger.read():
+                self._pin(entry.event.files_changed.tool, entry.event.files_changed.files)
+            self._recalled = True
+
+    def _pin(self, tool: str, files: Iterable[FileChanges.File]) -> None:
+        """What the agent wrote is followed even if ignored, and what had no copy gets none."""
+        for file in files:
+            if file.moved or tool in _WRITERS:
+                self._pinned[file.path] = not file.moved
+            elif not self._pinned.get(file.path):
+                self._pinned.pop(file.path, None)
+
     def _arm(self) -> str:
         """Makes the copy match the workspace, or says why it cannot."""
         if self._workspace.broad:
@@ -109,7 +138,7 @@ class Watch:
         try:
             if fresh := not self._file.exists():
                 self.close()
-            scan = Scan(self._workspace, () if fresh else self._opened().known)
+            scan = Scan(self._workspace, {} if fresh else self._opened().known, self._pinned)
             self._opened().absorb(scan)
             self._commit(scan, self.calls[-1:])
             if fresh:
@@ -123,22 +152,22 @@ class Watch:
             return _cause(error)
         return ""
 
-    def _compare(self) -> tuple[Origin, list[Change], Scan]:
+    def _compare(self) -> tuple[_Marker, list[Change], Scan]:
         self._file.stat()  # Against an empty copy, every file would seem new.
         last_pulse = self._marker.stat().st_mtime_ns
         marker, opened = self._read_marker(), self._opened()
-        left_out = set(marker.left_out)
+        scanning = partial(Scan, self._workspace, opened.known, self._pinned, marker.outline)
         try:
-            scan = Scan(self._workspace, opened.known, left_out)
+            scan = scanning()
         except TooMuch:
-            scan = Scan(self._workspace, opened.known, only_known=True)
+            scan = scanning(only_known=True)
         alive_until = time.time_ns() if self.calls else last_pulse
-        return marker.origin, opened.compare(scan, alive_until + 2 * PULSE_SECONDS * 10**9), scan
+        return marker, opened.compare(scan, alive_until + 2 * PULSE_SECONDS * 10**9), scan
 
     def _commit(self, scan: Scan, running: list[Origin]) -> None:
         self._opened().commit()
         if running:
-            data = json.dumps(_Marker(running[0], list(scan.left_out))).encode()
+            data = json.dumps(_Marker(running[0], scan.outline())).encode()
             draft = self._marker.with_suffix(".draft")
             draft.write_bytes(self._cipher.encrypt(data, _CONTEXT))
             draft.replace(self._marker)
@@ -153,8 +182,8 @@ class Watch:
         self._discard()
 
     def _read_marker(self) -> _Marker:
-        origin, left_out = json.loads(self._cipher.decrypt(self._marker.read_bytes(), _CONTEXT))
-        return _Marker(Origin(*origin), left_out)
+        origin, outline = json.loads(self._cipher.decrypt(self._marker.read_bytes(), _CONTEXT))
+        return _Marker(Origin(*origin), Outline(*outline))
 
     def _opened(self) -> Copy:
         self._copy = self._copy or Copy(self._file, self._workspace, self._cipher)
@@ -164,6 +193,13 @@ class Watch:
         self.close()
         with suppress(OSError):
             copy.discard(self._file)
+
+
+def _gap(earlier: Outline, scan: Scan) -> str:
+    gaps = [f"The files that it made were not recorded. {TooMuch()}"] * scan.only_known
+    if earlier.head and scan.head and earlier.head != scan.head:
+        gaps.append(f"It took git from {earlier.head} to {scan.head}, where a restore leaves it.")
+    return " ".join(gaps)
 
 
 def _cause(error: Exception) -> str:
