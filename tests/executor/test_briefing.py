@@ -75,6 +75,30 @@ async def test_instructions_that_cannot_be_used_are_reported(tools, home, worksp
     assert "is cut" in described.briefing.problems[1]
 
 
+async def test_instructions_may_be_links(tools, home, workspace, tmp_path):
+    (home.path / "AGENTS.md").symlink_to(put(tmp_path / "dotfiles/agents.md", "Mine."))
+    assert "Mine." in await briefing(tools)
+    link = put(workspace / "web/a.js", "a").with_name("AGENTS.md")
+    link.symlink_to(put(workspace / "docs/web.md", "Use tabs."))
+    assert "Use tabs." in await tools.ok("fs_read", path="web/a.js")
+    for target in (put(workspace / ".env", "hunter2"), put(tmp_path / "far.md", "hunter2")):
+        link.unlink()
+        link.symlink_to(target)
+        await briefing(tools)
+        result = await tools.ok("fs_read", path="web/a.js")
+        assert "web/AGENTS.md is not used" in result and "hunter2" not in result
+
+
+async def test_a_subfolder_has_its_repositorys_skills(tools, workspace):
+    (workspace / ".git").mkdir()
+    put(workspace / ".claude/skills/lower/skill.md", "---\ndescription: Small.\n---\nBody.")
+    skill(workspace / "skills/pdf", "Shadowed.")
+    tools.workspace = workspace / "pkg"
+    skill(tools.workspace / "skills/pdf", "Nearest.")
+    assert (await briefing(tools)).splitlines()[1:] == ["- lower: Small.", "- pdf: Nearest."]
+    assert (await tools.ok("skill_load", name="lower")).endswith("Body.")
+
+
 async def test_skills_are_indexed_and_loaded_on_demand(tools, home, workspace):
     put(skill(workspace / ".agents/skills/pdf", "Fills forms.") / "references/a.md", "Details.")
     (workspace / ".claude").mkdir()
@@ -111,7 +135,7 @@ async def test_a_skill_gives_only_its_own_files(tools, home, workspace, tmp_path
         assert "secret" not in await tools.failure("skill_load", name="mail", file=file)
     (workspace / "skills").mkdir()
     (workspace / "skills/far").symlink_to(skill(tmp_path / "far"))
-    assert "outside the workspace" in (await tools.describe()).briefing.problems[0]
+    assert "leads out of" in (await tools.describe()).briefing.problems[0]
     assert "outside" in await tools.failure("fs_read", path=str(folder / "SKILL.md"))
 
 
@@ -143,10 +167,27 @@ async def test_skills_past_the_limit_are_reported(tools, workspace, monkeypatch)
         "---\ndescription: Use when:\n    asked\n---\n---\n",
         '---\n# A comment\ndescription: "Use when: asked"\nargument-hint: [a] [b]\n---\n',
         "---\ndescription: |\n  Use when: asked\nallowed-tools:\n- Bash(git:*)\n---\n",
+        "---\ndescription:\n  Use when: asked\n---\n",
+        "---\ndescription:\n  Use when:\n\n  asked\n# A comment\nname: a\n---\n",
+        '---\ndescription: "Use when: asked" # A comment\nargument-hint: [a] [b]\n---\n',
     ],
 )
 def test_front_matter_as_people_write_it(text):
     assert front_matter.fields(text.encode())["description"] == "Use when: asked"
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("Posts to Slack #general when asked", "Posts to Slack #general when asked"),
+        ('"Use for "decks" and slides"', 'Use for "decks" and slides'),
+        ("'It's for decks'", "It's for decks"),
+        ("[Beta] Makes decks", "[Beta] Makes decks"),
+    ],
+)
+def test_a_description_is_prose(written, meant):
+    text = f"---\ndescription: {written}\nname: a # A comment\n---\n"
+    assert front_matter.fields(text.encode()) == {"description": meant, "name": "a"}
 
 
 @given(st.lists(st.sampled_from([*"[]{}'\"\\&*!|>-?#\t\n ", "a: ", "\\U9", "9" * 7, "\n---\n"])))

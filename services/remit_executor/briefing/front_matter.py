@@ -9,8 +9,9 @@ from remit_core.confinement.results import ToolFailed
 
 LONGEST = 16_000  # Characters.
 _FENCED = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-# A top-level value that is neither a block nor wholly in quotes.
-_BARE = re.compile(r"""^([\w-]+):[ \t]+(?![|>\s]|".*"[ \t]*$|'.*'[ \t]*$)""", re.MULTILINE)
+# A top-level key, and its value up to the next line that is not indented.
+_FIELD = re.compile(r"^([\w-]+):(?=\s)(.*(?:\n(?:[ \t].*)?$)*)", re.MULTILINE)
+_QUOTED = re.compile(r"""(["'])(.*)\1""", re.DOTALL)
 
 
 def fields(data: bytes) -> dict[str, str]:
@@ -21,11 +22,23 @@ def fields(data: bytes) -> dict[str, str]:
             "It must start with a name and a description between two lines of ---, "
             f"within {LONGEST:,} characters."
         )
-    # Many skills have a colon in an unquoted description, which other programs let pass.
-    for attempt in (fenced[1], _BARE.sub(r"\1: >\n ", fenced[1])):
-        if isinstance(found := _parsed(attempt), dict):
-            return {k: " ".join(v.split()) for k, v in found.items() if isinstance(v, str)}
-    raise ToolFailed("Its front matter is not valid YAML, with lines such as `name: TEXT`.")
+    whole = _parsed(fenced[1])
+    found = whole if isinstance(whole, dict) else {}
+    for key, value in _FIELD.findall(fenced[1]):
+        if key == "description" or key not in found:
+            found[key] = _as_meant(key, value)
+    if not found:
+        raise ToolFailed("Its front matter is not valid YAML, with lines such as `name: TEXT`.")
+    return {k: " ".join(v.split()) for k, v in found.items() if isinstance(v, str)}
+
+
+def _as_meant(key: str, value: str) -> Any:
+    """People write prose with colons, hashes and quotes, which YAML would refuse or cut short."""
+    text = value.strip()
+    is_prose = key == "description" and not text.startswith(("'", '"', "|", ">"))
+    if not is_prose and isinstance(parsed := _parsed(f"{key}:{value}"), dict):
+        return parsed.get(key)
+    return quoted[2] if (quoted := _QUOTED.fullmatch(text)) else text
 
 
 def _parsed(text: str) -> Any:

@@ -8,7 +8,8 @@ from cachetools import LRUCache
 from remit_core.confinement.disk import Entry
 from remit_core.confinement.reading import as_text
 from remit_core.confinement.results import ToolFailed
-from remit_core.confinement.workspace import Workspace
+from remit_core.confinement.workspace import Workspace, holds
+from remit_core.credentials import is_credential
 
 NAME = "AGENTS.md"
 LONGEST = 32_000  # Characters of one file.
@@ -21,16 +22,16 @@ _PREAMBLE = (
 def standing(workspace: Workspace, problems: list[str]) -> str:
     """The user's own, and then those from the repository's root down to the workspace."""
     sections = []
-    for folder in (workspace.remit_home, *_project_folders(workspace)):
+    for folder in (workspace.remit_home, *project_folders(workspace)):
+        own = folder == workspace.remit_home
         try:
-            text = _read(workspace, folder)
+            text = _read_own(workspace) if own else _read(workspace.narrowed(folder), NAME)
         except ToolFailed as failure:
             problems.append(f"{folder}/{NAME} is not used. {failure}")
             continue
         if len(text) > LONGEST:
             problems.append(f"{folder}/{NAME} is cut at {LONGEST:,} characters. Shorten it.")
         if text:
-            own = folder == workspace.remit_home
             name = "the user's own" if own else os.path.relpath(f"{folder}/{NAME}", workspace.root)
             sections.append(_section(name, text))
     return "\n\n".join([_PREAMBLE, *sections]) if sections else ""
@@ -55,8 +56,11 @@ class Nested:
         shown = self._shown.setdefault(conversation, set())
         for folder in map(str, [*reversed(inside.parents), inside][1:]):
             try:
-                text = "" if folder in shown else _read(workspace, f"{workspace.root}/{folder}")
-            except ToolFailed:
+                text = "" if folder in shown else _read(workspace, f"{folder}/{NAME}")
+            except ToolFailed as failure:
+                shown.add(folder)
+                note = f"[Not part of the result: {folder}/{NAME} is not used. {failure}]"
+                sections.append(f"\n\n{note}")
                 continue
             if text:
                 shown.add(folder)
@@ -65,7 +69,8 @@ class Nested:
         return "".join(sections)
 
 
-def _project_folders(workspace: Workspace) -> list[str]:
+def project_folders(workspace: Workspace) -> list[str]:
+    """From the repository's root down to the workspace."""
     if workspace.broad:
         return []
     folders, root = [], Path(workspace.root)
@@ -79,11 +84,19 @@ def _project_folders(workspace: Workspace) -> list[str]:
     return [workspace.root]
 
 
-def _read(workspace: Workspace, folder: str) -> str:
-    if not os.access(f"{folder}/{NAME}", os.F_OK):
+def _read_own(workspace: Workspace) -> str:
+    """It may be a link, as into the user's dotfiles, but to nothing secret."""
+    own = Path(workspace.remit_home, NAME)
+    real = Path(os.path.realpath(own))
+    if real != own and (holds(workspace.remit_home, str(real)) or is_credential(real)):
+        raise ToolFailed(f"It leads to {real}, which may hold credentials.")
+    return _read(workspace.narrowed(str(real.parent)), real.name, follow=False)
+
+
+def _read(within: Workspace, path: str, *, follow: bool = True) -> str:
+    if not os.access(f"{within.root}/{path}", os.F_OK, follow_symlinks=False):
         return ""
-    # All that lies beside the user's own is secret.
-    entry = Entry(workspace.narrowed(folder), NAME, follow=folder != workspace.remit_home)
+    entry = Entry(within, path, follow=follow)
     return as_text(entry, entry.read()).decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
 
 

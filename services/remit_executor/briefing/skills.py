@@ -12,14 +12,16 @@ from typing import NamedTuple
 from remit_core.confinement import reading
 from remit_core.confinement.disk import Entry
 from remit_core.confinement.results import Shown, ToolFailed
-from remit_core.confinement.workspace import Workspace
+from remit_core.confinement.workspace import Workspace, holds
 from remit_core.credentials import is_credential
 from remit_core.declarations import declare
 from remit_core.pb.model_pb2 import EFFECT_READS_WORKSPACE
+from remit_executor.briefing.instructions import project_folders
 from remit_executor.builtin import Builtin
 from remit_executor.files.tools import OFFSET, TEXT
 
 NAME = "SKILL.md"
+_ANY_CASE = "[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]"
 PLACES = (".agents/skills", ".claude/skills", "skills")
 MOST = 100
 LARGEST = 1_000_000  # Bytes of a SKILL.md.
@@ -31,10 +33,11 @@ class Skill(NamedTuple):
     name: str
     description: str
     folder: Workspace
+    file: str
 
 
 def find(workspace: Workspace, problems: list[str]) -> dict[str, Skill]:
-    """In the order of their names. Of two with one name, the workspace's wins."""
+    """In the order of their names. Of two with one name, the nearest wins."""
     found: dict[str, Skill] = {}
     for within, file in _files(workspace):
         if len(found) == MOST:
@@ -43,7 +46,8 @@ def find(workspace: Workspace, problems: list[str]) -> dict[str, Skill]:
         try:
             folder = Entry(within, str(Path(file).parent)).path
             real = os.path.normpath(f"{within.root}/{folder}")
-            if skill := _skill(within.narrowed(real), _version(f"{real}/{NAME}")):
+            name = Path(file).name
+            if skill := _skill(within.narrowed(real), name, _version(f"{real}/{name}")):
                 found.setdefault(skill.name, skill)
         except (ToolFailed, OSError) as failure:
             problems.append(f"The skill {within.root}/{file} is not used. {failure}")
@@ -58,13 +62,14 @@ def index(skills: dict[str, Skill]) -> str:
 
 def _files(workspace: Workspace) -> Iterator[tuple[Workspace, str]]:
     """Each SKILL.md, and the folder that its links may not lead out of."""
-    places = [] if workspace.broad else [(workspace, place) for place in PLACES]
+    folders = [workspace.narrowed(folder) for folder in reversed(project_folders(workspace))]
+    places = [(folder, place) for folder in folders if not folder.broad for place in PLACES]
     for within, place in [*places, (workspace.narrowed(workspace.own_skills), ".")]:
         if os.access(f"{within.root}/{place}", os.F_OK):
             for folder in sorted(glob(f"{place}/*/", root_dir=within.root)):  # noqa: PTH207
                 # A folder is a skill, or a category of skills.
                 inside = Path(within.root, folder)
-                for file in [*inside.glob(NAME)] or sorted(inside.glob(f"*/{NAME}")):
+                for file in sorted(inside.glob(_ANY_CASE)) or sorted(inside.glob(f"*/{_ANY_CASE}")):
                     yield within, str(file.relative_to(within.root))
 
 
@@ -74,10 +79,10 @@ def _version(file: str) -> tuple[int, ...]:
 
 
 @lru_cache(4 * MOST)
-def _skill(folder: Workspace, version: object) -> Skill | None:
+def _skill(folder: Workspace, file: str, version: object) -> Skill | None:
     from remit_executor.briefing import front_matter  # YAML is slow to import.
 
-    entry = Entry(folder, NAME)
+    entry = Entry(folder, file)
     if (data := entry.read(LARGEST)) is None:
         raise ToolFailed(f"It is over {LARGEST // 10**6} MB. Move some of it to other files.")
     fields = front_matter.fields(reading.as_text(entry, data))
@@ -88,7 +93,7 @@ def _skill(folder: Workspace, version: object) -> Skill | None:
         raise ToolFailed("Its front matter needs a description, which says when to use it.")
     if fields.get("disable-model-invocation", "").lower() == "true":
         return None
-    return Skill(name, description[:LONGEST_DESCRIPTION], folder)
+    return Skill(name, description[:LONGEST_DESCRIPTION], folder, file)
 
 
 async def _load(workspace: Workspace, name: str, file: str = "", offset: float = 1) -> Shown:
@@ -97,22 +102,26 @@ async def _load(workspace: Workspace, name: str, file: str = "", offset: float =
         raise ToolFailed(f'There is no skill "{name}". There are: {", ".join(skills) or "none"}.')
     if is_credential(file):
         raise ToolFailed(f"{file} may hold credentials, so it is not loaded.")
-    shown = await reading.read(skill.folder, file or NAME, offset)
-    if file or not (others := await asyncio.to_thread(_other_files, skill.folder.root)):
+    shown = await reading.read(skill.folder, file or skill.file, offset)
+    if file or not (others := await asyncio.to_thread(_other_files, skill)):
         return shown
+    in_reach = any(holds(top, skill.folder.root) for top in (workspace.root, workspace.own_skills))
+    shell = "where shell_execute can run its scripts" if in_reach else "outside the workspace"
     return Shown(
-        f"{shown.text.rstrip()}\n\n[This skill is in {skill.folder.root}, where shell_execute can "
-        f"run its scripts. Give `file` to read one of: {', '.join(others)}]"
+        f"{shown.text.rstrip()}\n\n[This skill is in {skill.folder.root}, {shell}. "
+        f"Give `file` to read one of: {', '.join(others)}]"
     )
 
 
-def _other_files(folder: str) -> list[str]:
+def _other_files(skill: Skill) -> list[str]:
+    folder = skill.folder.root
+
     def walk() -> Iterator[str]:
         for parent, folders, names in os.walk(folder):
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             yield from (str(Path(parent, name).relative_to(folder)) for name in sorted(names))
 
-    offered = (f for f in walk() if f != NAME and f.isprintable() and not is_credential(f))
+    offered = (f for f in walk() if f != skill.file and f.isprintable() and not is_credential(f))
     return list(islice(offered, MOST_LISTED))
 
 
