@@ -7,7 +7,7 @@ from cachetools import LRUCache
 
 from remit_core.errors import Conflict
 from remit_core.journal import INBOX, Journal, Stream, first_head, key_of
-from remit_core.pb.events_pb2 import Entry, Event, UserMessage
+from remit_core.pb.events_pb2 import ConversationStarted, Entry, Event, UserMessage
 from remit_core.ports import WorkQueue
 
 
@@ -19,6 +19,10 @@ class Inbox:
         self._journal = journal
         self._stream = Stream(journal, first_head(INBOX + conversation, key_of(conversation)))
         self._lock = asyncio.Lock()
+
+    @property
+    def start(self) -> ConversationStarted:
+        return self.events[0].conversation_started
 
     async def refresh(self) -> None:
         async with self._lock:

@@ -1,5 +1,7 @@
 """Adds a turn's events up to its result."""
 
+from collections.abc import Iterable
+
 from remit_core.pb.agent_pb2 import Ticket
 from remit_core.pb.events_pb2 import STATUS_DONE, STATUS_WAITING, Approval, Entry, Event, TurnEnded
 from remit_core.pb.gateway_pb2 import TurnResult
@@ -27,6 +29,11 @@ class Outcome:
         if self._in_turn and event.HasField("turn_ended") and sequence >= ticket.earliest_end:
             self.final = not self._about_to_go_on(event.turn_ended)
         return self._in_turn
+
+    def hold(self, approvals: Iterable[Approval]) -> None:
+        """The turn has not begun, since the one before it waits for these."""
+        self._questions = {approval.call_id: approval for approval in approvals}
+        self._result.status, self.final = STATUS_WAITING, True
 
     def result(self) -> TurnResult:
         result = TurnResult(

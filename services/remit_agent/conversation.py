@@ -33,13 +33,16 @@ class Step:
 
     open_calls: dict[str, ToolCall] = field(default_factory=dict)
     started: set[str] = field(default_factory=set)
-    # The ids of approvals, by call: its own, and those that its sub-agent waits for.
-    asked: dict[str, str] = field(default_factory=dict)
-    relayed: dict[str, list[str]] = field(default_factory=dict)
+    # By call: the question about it, and those that its sub-agent waits for.
+    asked: dict[str, Approval] = field(default_factory=dict)
+    relayed: dict[str, list[Approval]] = field(default_factory=dict)
 
     @property
-    def waits_for_owner(self) -> bool:
-        return any(call in self.asked or call in self.relayed for call in self.open_calls)
+    def open_questions(self) -> list[Approval]:
+        own = [self.asked[call] for call in self.open_calls if call in self.asked]
+        return own + [
+            question for call in self.open_calls for question in self.relayed.get(call, ())
+        ]
 
     def start(self, call_id: str) -> None:
         self.started.add(call_id)
@@ -47,9 +50,9 @@ class Step:
 
     def ask(self, question: Approval) -> None:
         if question.delegated_by:
-            self.relayed.setdefault(question.delegated_by, []).append(question.id)
+            self.relayed.setdefault(question.delegated_by, []).append(question)
         else:
-            self.asked[question.call_id] = question.id
+            self.asked[question.call_id] = question
 
 
 @dataclass

@@ -4,21 +4,18 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import chain
 
-from remit_agent import admission, intake, preferences
-from remit_agent.conversation import RUNNING, Conversation, Step
+from remit_agent import admission, intake, preferences, tickets
+from remit_agent.conversation import Step
 from remit_agent.tools.delegation import sub_conversations
 from remit_agent.views import Views
 from remit_core import contracts
 from remit_core.errors import Invalid, NotFound, Unavailable
-from remit_core.inbox import Inbox
 from remit_core.journal import CONVERSATION
 from remit_core.pb import agent_pb2 as pb
 from remit_core.pb.events_pb2 import (
     DELIVERY_QUIET,
-    STATUS_WAITING,
     ConversationStarted,
     Event,
-    TurnRequest,
     UserMessage,
 )
 from remit_core.pb.policy_pb2 import WithdrawRequest
@@ -42,9 +39,9 @@ class Desk:
                 start = ConversationStarted(agent="default", workspace=request.default_workspace)
                 start.MergeFrom(request.start)
                 return [Event(conversation_started=start), self._as_heard(message, start)]
-            admission.check_same(request.start, _start(inbox))
+            admission.check_same(request.start, inbox.start)
             if (earlier := inbox.messages.get(message.id)) is None:
-                return [self._as_heard(message, _start(inbox))]
+                return [self._as_heard(message, inbox.start)]
             if earlier.text != message.text:
                 raise Invalid("That idempotency key was used for another message. Use a new one.")
             return []
@@ -57,7 +54,7 @@ class Desk:
         ticket = pb.Ticket(
             message_id=message.id,
             start=last.position if last else 0,
-            workspace=_start(inbox).workspace,
+            workspace=inbox.start.workspace,
             quiet=quiet,
             first=posted and inbox.events[1].message.id == message.id,
         )
@@ -72,9 +69,9 @@ class Desk:
         name = request.conversation
         inbox = self._views.inbox(name)
         await inbox.deliver(
-            lambda: [Event(abort_requested=_latest_turn(inbox, name))], self._ports.queue
+            lambda: [Event(abort_requested=tickets.latest_turn(inbox, name))], self._ports.queue
         )
-        return pb.AbortResponse(message_id=_latest_turn(inbox, name).message_id)
+        return pb.AbortResponse(message_id=tickets.latest_turn(inbox, name).message_id)
 
     async def clear_up(self, conversation: str, cut_short: list[Step]) -> None:
         """Stops the sub-agents of these steps, and takes their questions off the owner's list."""
@@ -82,7 +79,7 @@ class Desk:
             for name in sub_conversations(conversation, step):
                 with suppress(NotFound):
                     await self.abort(pb.AbortRequest(conversation=name))
-            if questions := [*step.asked.values(), *chain(*step.relayed.values())]:
+            if questions := [q.id for q in chain(step.asked.values(), *step.relayed.values())]:
                 with suppress(Unavailable):  # A question left on the list can do no harm.
                     await self._policy.withdraw(WithdrawRequest(approval_ids=questions))
 
@@ -100,65 +97,16 @@ class Desk:
 
             def retry_if_needed() -> list[Event]:
                 retry = Event(retry_requested={"message_id": conversation.turn.message.id})
-                if message_id or not _settled(conversation, inbox, _current(conversation, inbox)):
+                if message_id or not tickets.settled(
+                    conversation, inbox, tickets.current(conversation, inbox)
+                ):
                     return []
                 return [retry] if intake.reopens(conversation, retry) else []
 
             await inbox.post(retry_if_needed)
-            ticket = _ticket(conversation, inbox, message_id or _current(conversation, inbox))
-            if not (ticket.quiet or _settled(conversation, inbox, ticket.message_id)):
+            ticket = tickets.of(
+                conversation, inbox, message_id or tickets.current(conversation, inbox)
+            )
+            if not (ticket.quiet or tickets.settled(conversation, inbox, ticket.message_id)):
                 await self._ports.queue.put(name)
             return ticket
-
-
-def _current(conversation: Conversation, inbox: Inbox) -> str:
-    """The turn that waits for the owner, since no other can go on. Otherwise the last to end."""
-    turn, queued = conversation.turn, intake.queued(conversation, inbox.events)
-    unread = conversation.unread.among(inbox.events).items()
-    blocks = turn.status == STATUS_WAITING and not any(
-        intake.ends_waiting(conversation, event, place) for place, event in unread
-    )
-    if queued and not blocks:
-        return queued[-1]
-    return turn.message.id or _latest_turn(inbox, conversation.name).message_id
-
-
-def _settled(conversation: Conversation, inbox: Inbox, message_id: str) -> bool:
-    """The message's turn has ended, and nothing in the inbox will have it end again."""
-    turn = conversation.turns.get(message_id)
-    if turn is None or turn.status == RUNNING:
-        return False
-    return turn is not conversation.turn or not any(
-        intake.reopens(conversation, event) or intake.ends_waiting(conversation, event, place)
-        for place, event in conversation.unread.among(inbox.events).items()
-    )
-
-
-def _ticket(conversation: Conversation, inbox: Inbox, message_id: str) -> pb.Ticket:
-    if (message := inbox.messages.get(message_id)) is None:
-        raise NotFound(f'Conversation "{conversation.name}" has no such message.')
-    turn, head = conversation.turns.get(message_id), conversation.stream.head
-    ticket = pb.Ticket(
-        message_id=message_id,
-        start=turn.start if turn else head.position,
-        workspace=_start(inbox).workspace,
-        quiet=message.delivery == DELIVERY_QUIET,
-    )
-    if turn and _settled(conversation, inbox, message_id):
-        ticket.earliest_end = turn.end
-    else:
-        unread = conversation.unread.among(inbox.events).items()
-        answers = (place for place, event in unread if event.HasField("approval_answered"))
-        ticket.earliest_end, ticket.answers_through = head.sequence + 1, max(answers, default=0)
-    return ticket
-
-
-def _start(inbox: Inbox) -> ConversationStarted:
-    return inbox.events[0].conversation_started
-
-
-def _latest_turn(inbox: Inbox, name: str) -> TurnRequest:
-    if not inbox.messages:
-        raise NotFound.conversation(name)
-    turns = (id for id, m in reversed(inbox.messages.items()) if m.delivery != DELIVERY_QUIET)
-    return TurnRequest(message_id=next(turns, next(reversed(inbox.messages))))

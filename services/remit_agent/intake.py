@@ -93,10 +93,16 @@ def reopens(conversation: Conversation, event: Event) -> bool:
 
 def ends_waiting(conversation: Conversation, event: Event, place: int) -> bool:
     """A message does so only if it is the owner's, and was sent once the question had been put."""
-    turn, message = conversation.turn, event.message
-    owners = message.id and message.delivery != DELIVERY_QUIET and not message.HasField("sender")
+    turn = conversation.turn
     return turn.status == STATUS_WAITING and (
-        event.HasField("abort_requested") or (bool(owners) and place > turn.inbox_seen)
+        event.HasField("abort_requested") or (is_owners_turn(event) and place > turn.inbox_seen)
+    )
+
+
+def is_owners_turn(event: Event) -> bool:
+    message = event.message
+    return (
+        bool(message.id) and message.delivery != DELIVERY_QUIET and not message.HasField("sender")
     )
 
 

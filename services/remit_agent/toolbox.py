@@ -58,7 +58,7 @@ class Toolbox:
             preamble=conversation.unwritten,
             calls=step.open_calls.values(),
             started=step.started,
-            asked=step.asked,
+            asked={call: question.id for call, question in step.asked.items()},
             longest_result=Budget.of(conversation, self._agent).longest_result,
         )
         try:

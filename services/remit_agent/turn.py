@@ -27,7 +27,7 @@ async def run_turn(
     while True:
         if calls := dict(conversation.step.open_calls):
             repetition.observe(calls, await toolbox.run_calls())
-        if conversation.step.waits_for_owner:
+        if conversation.step.open_questions:
             taken = intake.take_up_in_turn(conversation, inbox.events)
             if any(event.HasField("approval_answered") for event in taken):
                 continue  # The owner was quicker than the step's other calls.

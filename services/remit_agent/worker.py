@@ -28,7 +28,7 @@ from remit_core.errors import (
 )
 from remit_core.inbox import Inbox
 from remit_core.journal import Deleted
-from remit_core.pb.agent_pb2 import Live
+from remit_core.pb.agent_pb2 import Held, Live
 from remit_core.pb.bus_pb2 import Failure
 from remit_core.pb.events_pb2 import STATUS_WAITING, Event
 from remit_core.pb.model_pb2 import FINISH_STOPPED, Notice, Reply
@@ -44,7 +44,6 @@ MAX_STALLS = 8
 NEEDED = ("vault", "policy", "executor", "dispatch", "parser", "router")
 
 PAUSED = "Remit is quiesced. The turn will go on after `remit host resume`."
-QUEUED = "Queued messages wait until the open question is answered: see `remit approvals list`."
 STALLED = (
     f"The turn was interrupted {MAX_STALLS} times at the same point, so it may be what stops "
     "Remit. See the server's log."
@@ -126,14 +125,22 @@ class Worker:
             if goes_on and conversation.about_to_record("turn_resumed"):
                 await self._check_services()
             await self._commit(conversation)
-            if conversation.turn.status == STATUS_WAITING and intake.queued(
-                conversation, inbox.events
-            ):
-                await self._say(conversation.name, Live(notice=Notice(text=QUEUED)))
             if not goes_on:
-                return
+                return await self._tell_those_held(conversation, inbox)
             await self._run_unless_aborted(conversation, inbox)
             await self._commit(conversation)
+
+    async def _tell_those_held(self, conversation: Conversation, inbox: Inbox) -> None:
+        """Whoever sent the message may be the only one who is there to answer."""
+        turn, unread = conversation.turn, conversation.unread.among(inbox.events).items()
+        if turn.status != STATUS_WAITING:
+            return
+        # A message that came after the question ends the wait instead.
+        if owners := [
+            e.message.id for n, e in unread if n <= turn.inbox_seen and intake.is_owners_turn(e)
+        ]:
+            held = Held(message_ids=owners, approvals=conversation.step.open_questions)
+            await self._say(conversation.name, Live(held=held))
 
     async def _check_services(self) -> None:
         """Going on without one would spend tokens, or the owner's yes, for nothing."""

@@ -52,6 +52,9 @@ class Watch:
                         yield update
                 elif news.HasField("failure"):
                     raise from_code(news.failure.code, news.failure.message)
+                elif news.HasField("held"):
+                    if ticket.message_id in news.held.message_ids:
+                        outcome.hold(news.held.approvals)
                 elif news.HasField("notice"):
                     yield Update(notice=news.notice)
                 elif not self._result_only:

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from remit_core.pb.events_pb2 import STATUS_ABORTED, STATUS_DONE, STATUS_FAILED, STATUS_WAITING
+from remit_core.pb.events_pb2 import STATUS_ABORTED, STATUS_DONE, STATUS_FAILED
 from tests.agent.conftest import both_backends
 from tests.agent.stage import Step, calls, refusal, says, together, until
 
@@ -110,7 +110,7 @@ async def test_only_the_owner_can_go_on_past_an_open_question(stage):
     await stage.chat.prefer(model="main/m")
     outsider = await stage.begin("Me too.", sender="visitor")
 
-    assert (await turn).status == STATUS_WAITING
+    assert (await turn).approvals == (await stage.remit.resume("chat")).approvals == [question]
     await stage.remit.answer(question.id, approve=True)
 
     assert [(await result).status for result in (turn, outsider)] == [STATUS_DONE] * 2
@@ -165,11 +165,11 @@ async def test_a_message_sent_before_a_question_does_not_sweep_it_away(stage, de
     held.set()
     [question] = (await first).approvals
 
-    assert (await stage.remit.resume("chat")).approvals == [question]
+    assert (await second).approvals == (await stage.remit.resume("chat")).approvals == [question]
     await stage.remit.answer(question.id, approve=True)
-    await stage.remit.resume("chat")
 
-    assert (await second).status == STATUS_DONE
+    assert (await stage.remit.resume("chat")).status == STATUS_DONE
+    assert "Then a joke." in stage.mind.last
     assert (stage.workspace / "a").exists()
 
 

@@ -1,9 +1,10 @@
 from remit_core.pb import bus_pb2 as _bus_pb2
 from remit_core.pb import events_pb2 as _events_pb2
 from remit_core.pb import model_pb2 as _model_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Mapping as _Mapping
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
@@ -71,17 +72,27 @@ class Ticket(_message.Message):
     def __init__(self, message_id: _Optional[str] = ..., start: _Optional[int] = ..., earliest_end: _Optional[int] = ..., answers_through: _Optional[int] = ..., workspace: _Optional[str] = ..., quiet: _Optional[bool] = ..., first: _Optional[bool] = ...) -> None: ...
 
 class Live(_message.Message):
-    __slots__ = ("delta", "notice", "failure", "ended", "sequence", "offset")
+    __slots__ = ("delta", "notice", "failure", "ended", "held", "sequence", "offset")
     DELTA_FIELD_NUMBER: _ClassVar[int]
     NOTICE_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
     ENDED_FIELD_NUMBER: _ClassVar[int]
+    HELD_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     delta: _model_pb2.Delta
     notice: _model_pb2.Notice
     failure: _bus_pb2.Failure
     ended: bool
+    held: Held
     sequence: int
     offset: int
-    def __init__(self, delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., failure: _Optional[_Union[_bus_pb2.Failure, _Mapping]] = ..., ended: _Optional[bool] = ..., sequence: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...
+    def __init__(self, delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., notice: _Optional[_Union[_model_pb2.Notice, _Mapping]] = ..., failure: _Optional[_Union[_bus_pb2.Failure, _Mapping]] = ..., ended: _Optional[bool] = ..., held: _Optional[_Union[Held, _Mapping]] = ..., sequence: _Optional[int] = ..., offset: _Optional[int] = ...) -> None: ...
+
+class Held(_message.Message):
+    __slots__ = ("message_ids", "approvals")
+    MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
+    APPROVALS_FIELD_NUMBER: _ClassVar[int]
+    message_ids: _containers.RepeatedScalarFieldContainer[str]
+    approvals: _containers.RepeatedCompositeFieldContainer[_events_pb2.Approval]
+    def __init__(self, message_ids: _Optional[_Iterable[str]] = ..., approvals: _Optional[_Iterable[_Union[_events_pb2.Approval, _Mapping]]] = ...) -> None: ...

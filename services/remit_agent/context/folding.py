@@ -28,13 +28,8 @@ class Folding:
         self._room = budget.room
         self._learned = budget.limit if learned else 0
         self._summariser = summariser
-        said = reversed(parts_of(self._passages))
-        events = self._conversation.tree.events
-        starts = (
-            p.first for p in said if p.kind == "message" and not events[p.first].message.delivery
-        )
         # The latest turn of this branch, which after an undo is not the conversation's latest.
-        self._turn = next(starts, 0)
+        self._turn = max((p.first for p in parts_of(self._passages) if p.opens_turn), default=0)
         # Their sequences.
         self.folds: list[int] = []
 

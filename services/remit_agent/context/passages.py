@@ -37,6 +37,7 @@ class Passage:
     closed: bool = False
     pinned: bool = False
     from_owner: bool = False
+    opens_turn: bool = False
     topic: tuple[str, str] | None = None
     fold: Fold | None = None
     kept: Sequence["Passage"] = ()
@@ -56,7 +57,13 @@ def of_message(sequence: int, said: UserMessage) -> Passage:
     outside = said.HasField("sender")
     messages = [Message(user=_marked(said) if outside else said.text, images=said.images)]
     return Passage(
-        "message", sequence, messages, _tokens(messages), pinned=said.pinned, from_owner=not outside
+        "message",
+        sequence,
+        messages,
+        _tokens(messages),
+        pinned=said.pinned,
+        from_owner=not outside,
+        opens_turn=not said.delivery,
     )
 
 
