@@ -86,7 +86,10 @@ class Dispatch:
 
     async def _update_questions(self, decisions: Decisions, step: pb.RunCallsRequest) -> None:
         if decisions.questions:
-            await self._policy.ask(AskRequest(approvals=decisions.questions))
+            request = AskRequest(approvals=decisions.questions)
+            for question in request.approvals:
+                question.delegated_by = step.caller.delegation.call_id
+            await self._policy.ask(request)
         if settled := set(step.asked.values()) - {question.id for question in decisions.questions}:
             await self._policy.withdraw(WithdrawRequest(approval_ids=settled))
 

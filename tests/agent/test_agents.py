@@ -116,6 +116,8 @@ async def test_a_sub_agents_question_is_put_to_the_owner_and_outlives_a_restart(
 
     stage = await start()
     assert [q.id for q in (await stage.remit.resume("chat")).approvals] == [question.id]
+    assert question.delegated_by
+    assert await stage.remit.approvals() == [question]
     stage.mind.will(says("Written."), says("It is written."))
     await stage.remit.answer(question.id, approve=True)
 

@@ -1,14 +1,9 @@
-from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from remit.cli.common import Json, command, group
 from remit.cli.query import query
-
-if TYPE_CHECKING:
-    from remit.connection import Api
-    from remit_core.pb.events_pb2 import Approval
 
 app = group("List and answer the calls that wait for your leave.")
 
@@ -20,8 +15,10 @@ Id = Annotated[str, typer.Argument(help="From `remit approvals list`.", metavar=
 async def list_approvals(json: Json = False) -> None:
     """Show what is waiting, oldest first."""
     from remit.terminal import output, rows
+    from remit_core.pb.approvals_pb2 import ListApprovalsRequest
 
-    approvals = await query(_waiting)
+    listed = await query(lambda api: api.approvals.list_approvals(ListApprovalsRequest()))
+    approvals = listed.approvals
     if json:
         return output.print_json([rows.of_approval(approval) for approval in approvals])
 
@@ -57,22 +54,6 @@ async def deny(
 ) -> None:
     """Refuse a call."""
     await _answer(approval, json, approve=False, comment=comment)
-
-
-async def _waiting(api: "Api") -> list["Approval"]:
-    """Only its conversation's log says that a question was passed on from a sub-agent."""
-    from remit_core.errors import RemitError
-    from remit_core.pb.approvals_pb2 import ListApprovalsRequest
-    from remit_core.pb.recorder_pb2 import ReadLogRequest
-
-    listed = (await api.approvals.list_approvals(ListApprovalsRequest())).approvals
-    waiting = {approval.id: approval for approval in listed}
-    for conversation in {approval.conversation for approval in listed}:
-        with suppress(RemitError):  # The question must stay in sight.
-            async for read in api.recorder.read_log(ReadLogRequest(conversation=conversation)):
-                if (asked := read.entry.event.approval_requested).id in waiting:
-                    waiting[asked.id].delegated_by = asked.delegated_by
-    return [*waiting.values()]
 
 
 async def _answer(

@@ -118,16 +118,18 @@ class ConversationStarted(_message.Message):
     def __init__(self, agent: _Optional[str] = ..., workspace: _Optional[str] = ..., instructions: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_model_pb2.Message, _Mapping]]] = ..., delegation: _Optional[_Union[Delegation, _Mapping]] = ...) -> None: ...
 
 class Delegation(_message.Message):
-    __slots__ = ("conversation", "agent", "tools", "read_only")
+    __slots__ = ("conversation", "agent", "tools", "read_only", "call_id")
     CONVERSATION_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     TOOLS_FIELD_NUMBER: _ClassVar[int]
     READ_ONLY_FIELD_NUMBER: _ClassVar[int]
+    CALL_ID_FIELD_NUMBER: _ClassVar[int]
     conversation: str
     agent: str
     tools: _containers.RepeatedScalarFieldContainer[str]
     read_only: bool
-    def __init__(self, conversation: _Optional[str] = ..., agent: _Optional[str] = ..., tools: _Optional[_Iterable[str]] = ..., read_only: _Optional[bool] = ...) -> None: ...
+    call_id: str
+    def __init__(self, conversation: _Optional[str] = ..., agent: _Optional[str] = ..., tools: _Optional[_Iterable[str]] = ..., read_only: _Optional[bool] = ..., call_id: _Optional[str] = ...) -> None: ...
 
 class UserMessage(_message.Message):
     __slots__ = ("id", "text", "traceparent", "images", "delivery", "sender", "pinned", "preferences", "delegated")

@@ -113,6 +113,7 @@ class Delegator:
             agent=caller.agent,
             tools=tools,
             read_only=caller.planning,
+            call_id=call.id,
         )
         return SendRequest(
             conversation=_name(caller.conversation, call.id),
