@@ -87,6 +87,8 @@ async def test_instructions_may_be_links(tools, home, workspace, tmp_path):
         await briefing(tools)
         result = await tools.ok("fs_read", path="web/a.js")
         assert "web/AGENTS.md is not used" in result and "hunter2" not in result
+    put(workspace / ".docker/a", "a").with_name("AGENTS.md").symlink_to("../.env")
+    assert "hunter2" not in await tools.ok("fs_read", path=".docker/a")
 
 
 async def test_a_subfolder_has_its_repositorys_skills(tools, workspace):

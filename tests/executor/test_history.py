@@ -191,6 +191,7 @@ async def test_ignored_files_that_vanish_are_named(talk, workspace):
     done = await talk.restore()
     assert paths(done.restored) == ["app/", "app/main.py"]
     assert paths(done.skipped) == ["app/data/", "app/users.db"]
+    assert all(file.problem.startswith("It is gone.") for file in done.skipped)
 
 
 async def test_a_change_of_git_branch_is_named(talk, workspace):

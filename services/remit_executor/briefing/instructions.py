@@ -97,6 +97,8 @@ def _read(within: Workspace, path: str, *, follow: bool = True) -> str:
     if not os.access(f"{within.root}/{path}", os.F_OK, follow_symlinks=False):
         return ""
     entry = Entry(within, path, follow=follow)
+    if entry.path != path and is_credential(entry.path):  # `resolve` lets one lead to another.
+        raise ToolFailed(f"It leads to {entry.path}, which may hold credentials.")
     return as_text(entry, entry.read()).decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
 
 

@@ -21,7 +21,7 @@ def born(folder: int, child: os.DirEntry[str]) -> int:
 def _statx() -> Callable[[int, bytes], int]:
     import ctypes
 
-    statx = ctypes.CDLL(None).statx
+    statx = getattr(ctypes.CDLL(None), "statx", lambda *_: -1)  # Older C libraries lack it.
 
     def birth(folder: int, name: bytes) -> int:
         answer = ctypes.create_string_buffer(_STATX.size)

@@ -74,8 +74,7 @@ def plan(
         if same(now.state, wanted) or (path in occupied and not wanted.kind):
             continue
         file = FileChanges.File(path=path, before=now.state, after=wanted)
-        unkept = now.state.unkept or past[-1].after.unkept  # A look cannot tell that it was moved.
-        if reason := wanted.unkept or (unkept if now.state.kind else ""):
+        if reason := _obstacle(now.state, past):
             planned.report.skipped.append(described(file, reason))
         elif not force and (reason := _conflict(now.state, past)):
             planned.report.conflicts.append(described(file, reason))
@@ -91,6 +90,14 @@ def plan(
 
 def _folders_of(paths: Iterable[str]) -> set[str]:
     return {str(folder) for path in paths for folder in PurePosixPath(path).parents}
+
+
+def _obstacle(now: State, past: Sequence[FileChanges.File]) -> str:
+    """Why not even force restores a path. Only its record can say that it was moved there."""
+    lacking = past[0].before.unkept
+    if not now.kind:
+        return lacking and f"It is gone. {lacking}"
+    return lacking or past[-1].after.unkept or now.unkept
 
 
 def _conflict(now: State, past: Sequence[FileChanges.File]) -> str:

@@ -91,7 +91,7 @@ class Scan:
         """What was left out earlier, and was not met again."""
         uncopied = self._earlier.uncopied if self._earlier else {}
         unmet = self._was_left_out - self._left_out - self.found.keys() - self._known.keys()
-        reason = "It was left out of the history, as ignored files are, so no copy is kept."
+        reason = "The history leaves it out, as it does ignored files, so no copy is kept."
         return {
             path: State(kind=FOLDER if uncopied[path][2] else FILE, unkept=reason)
             for path in unmet & uncopied.keys()
