@@ -144,6 +144,8 @@ class Attachment:
                         ) from None
                     raise
                 fault = error
+            finally:
+                self._outbox.put_nowait(None)  # Or gRPC would wait on it for ever.
             if self._leaving:
                 return
             if self.fault is None:
