@@ -3,8 +3,8 @@
 from contextlib import AbstractAsyncContextManager
 
 from remit_core.ports import Ports
+from remit_core.tables import HOST
 
-TABLE = "host"
 KEY = "quiesced"
 TOPIC = "\tquiesced"  # No conversation's id has a control character.
 
@@ -20,18 +20,18 @@ class Quiescence:
         return self._feed.subscribe(TOPIC, self._hear)
 
     async def read(self) -> bool:
-        found = await self._store.get(TABLE, KEY)
+        found = await self._store.get(HOST, KEY)
         self.quiesced, self.reason = bool(found), found.value.decode() if found else ""
         return self.quiesced
 
     async def begin(self, reason: str) -> None:
-        await self._store.put(TABLE, KEY, reason.encode())
+        await self._store.put(HOST, KEY, reason.encode())
 
     async def announce(self) -> None:
         await self._feed.publish(TOPIC, b"")
 
     async def end(self) -> None:
-        await self._store.delete(TABLE, KEY)
+        await self._store.delete(HOST, KEY)
 
     def _hear(self, _: bytes) -> None:
         self.quiesced = True

@@ -9,7 +9,6 @@ from remit_core.pb.dispatch_pb2 import ListToolsRequest
 from remit_core.pb.gateway_pb2 import Finding
 from remit_core.pb.model_pb2 import EFFECT_UNCONFINED
 from remit_core.pb.router_pb2 import CheckModelRequest
-from remit_core.pb.tools_pb2 import Caller
 from remit_core.ports import Bus, Cache, Ports
 
 NO_SANDBOX = "There is none, so every shell command asks first. On Linux, install bubblewrap."
@@ -21,7 +20,7 @@ async def diagnose(ports: Ports, workspace: str) -> list[Finding]:
     agents = ports.settings.agents.items()
     models = await asyncio.gather(*(_model(ports.bus, name, a.model) for name, a in agents))
     services = Finding(subject="services", ok=True, detail="All are running.")
-    return [services, await _cache(ports.cache), *models, *await _tools(ports.bus, workspace)]
+    return [services, await _cache(ports.cache), *models, *await _tools(ports, workspace)]
 
 
 async def _cache(cache: Cache) -> Finding:
@@ -40,19 +39,26 @@ async def _model(bus: Bus, agent: str, model: str) -> Finding:
     return Finding(subject=subject, ok=True, detail=checked.summary)
 
 
-async def _tools(bus: Bus, workspace: str) -> list[Finding]:
-    request = ListToolsRequest(workspace=workspace, caller=Caller(agent="default"))
+async def _tools(ports: Ports, workspace: str) -> list[Finding]:
+    dispatch = ports.bus.client(contracts.Dispatch)
     try:
-        listed = await bus.client(contracts.Dispatch).list_tools(request)
+        lists = [
+            await dispatch.list_tools(
+                ListToolsRequest(workspace=workspace, caller={"agent": agent})
+            )
+            for agent in ports.settings.agents
+        ]
     except RemitError as error:
         return [Finding(subject="workspace", detail=str(error))]
-    counts = Counter(tool.origin for tool in listed.tools)
+    offered = {tool.name: tool for listed in lists for tool in listed.tools}.values()
+    problems = dict.fromkeys(problem for listed in lists for problem in listed.problems)
+    counts = Counter(tool.origin for tool in offered)
     tools = ", ".join(f"{count} from {origin}" for origin, count in counts.items())
-    confined = all(tool.effect != EFFECT_UNCONFINED for tool in listed.tools)
+    confined = all(tool.effect != EFFECT_UNCONFINED for tool in offered)
     return [
         Finding(subject="workspace", ok=True, detail=workspace),
         Finding(subject="sandbox", ok=confined, detail="In use." if confined else NO_SANDBOX),
         Finding(subject="tools", ok=True, detail=f"{tools or 'None'}."),
-        *(Finding(subject="tools", detail=problem) for problem in listed.problems),
-        *(Finding(subject="skills", detail=problem) for problem in listed.briefing.problems),
+        *(Finding(subject="tools", detail=problem) for problem in problems),
+        *(Finding(subject="skills", detail=problem) for problem in lists[0].briefing.problems),
     ]

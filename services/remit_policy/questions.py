@@ -8,10 +8,10 @@ from remit_core.inbox import Inbox
 from remit_core.journal import INBOX, Journal, conversation_of, is_tombstone, key_of
 from remit_core.pb.events_pb2 import Approval, ApprovalAnswer, Event
 from remit_core.ports import Ports
+from remit_core.tables import APPROVALS
 
 log = logging.getLogger(__name__)
 
-TABLE = "approvals"
 DIGEST_BYTES = 32
 
 
@@ -31,20 +31,20 @@ class Questions:
         key = key_of(approval.conversation)
         plain = Event(approval_requested=approval).SerializeToString()
         digest = await self._journal.stow(key, plain)
-        await self._store.put(TABLE, approval.id, digest + key.encode())
+        await self._store.put(APPROVALS, approval.id, digest + key.encode())
 
     async def remove(self, approval_id: str) -> None:
-        await self._store.delete(TABLE, approval_id)
+        await self._store.delete(APPROVALS, approval_id)
 
     async def find(self, approval_id: str) -> Approval | None:
-        found = await self._store.get(TABLE, approval_id)
+        found = await self._store.get(APPROVALS, approval_id)
         return await self._open(approval_id, found.value) if found else None
 
     async def oldest_first(self) -> list[Approval]:
         found = []
-        for approval_id in await self._store.keys(TABLE):
+        for approval_id in await self._store.keys(APPROVALS):
             try:
-                row = await self._store.get(TABLE, approval_id)
+                row = await self._store.get(APPROVALS, approval_id)
                 if row and (approval := await self._open(approval_id, row.value)):
                     found.append((row.revision, approval))
             except (Damaged, NotFound) as error:  # The other questions must stay in sight.

@@ -26,3 +26,11 @@ def test_doctor_names_each_fault(remit):
     }.items():
         assert not findings[f"agent {agent}"]["ok"]
         assert advice in findings[f"agent {agent}"]["detail"]
+
+
+def test_doctor_finds_a_misspelt_tool_of_any_agent(fresh):
+    remit = fresh(extra='[agents.reader]\nmodel = "main/scripted"\ntools = ["fs_raed"]')
+
+    assert 'agents.reader.tools matches no tool. Did you mean "fs_read"' in (
+        remit.command("doctor", status=1).stdout
+    )

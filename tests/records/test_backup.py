@@ -12,7 +12,6 @@ from nats.js import JetStreamContext
 from remit import Remit
 from remit.backup import archive, back_up, restore
 from remit.testing import ScriptedModel, fails, says
-from remit_agent import quiescence
 from remit_core import contracts, tables
 from remit_core.embedded.blobs import FileBlobs
 from remit_core.embedded.database import Database
@@ -25,7 +24,6 @@ from remit_core.pb.recorder_pb2 import DeleteConversationRequest, VerifyRequest
 from remit_core.pb.secrets_pb2 import SetSecretRequest
 from remit_core.pb.vault_pb2 import GetSecretRequest
 from remit_core.tasks import running
-from remit_policy import questions
 from tests.records.places import converse, faults, listed, said
 
 MCP = '{"mcpServers": {"x": {"command": "x", "env": {"TOKEN": "in-the-clear"}}}}'
@@ -285,7 +283,6 @@ async def test_a_backup_that_would_lack_a_blob_replaces_nothing(source, file, st
 
 
 async def test_passing_tables_are_left_out(source, place, tmp_path):
-    assert {questions.TABLE, quiescence.TABLE, tables.REQUESTS} <= set(tables.PASSING)
     async with source.running() as ports:
         for table in tables.PASSING:
             await ports.store.put(table, "key", b"value")

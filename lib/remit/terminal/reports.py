@@ -18,7 +18,7 @@ from remit_core.wording import outcome_name, status_name
 
 # How many events are listed for a change that was made. A dry run lists all that it is given.
 GLIMPSES = 8
-_NOT_COVERED = "Not covered: what commands did to .git, or to what .gitignore names."
+_NOT_COVERED = "Not covered: edits by commands to .git, or to what .gitignore names."
 _RESTORING = {
     ACTION_CREATE: ("Brought back", "Would bring back"),
     ACTION_CHANGE: ("Restored", "Would restore"),
