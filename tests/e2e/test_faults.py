@@ -119,7 +119,13 @@ def test_a_disk_that_fills_up_in_mid_turn(small_disk, fresh, model, workspace, s
     assert "no space left" in only_message(done)
     assert remit.json("resume", earlier["conversation"]) == earlier
     assert remit.json("resume", "long")["text"] == "Counted."
-    assert (workspace / "count").read_text().split() == [str(n) for n in range(30)]
+    effects = (workspace / "count").read_text().split()
+    assert len(effects) == len(set(effects))
+    for number, result in enumerate(script.results):
+        # A command is not run while its files' history cannot be kept, and that result may be lost.
+        if "Outcome unknown" not in result:
+            assert (str(number) in effects) == ("Nothing was done" not in result)
+    assert effects[-1] == "29"
     assert remit.json("audit", "verify")["ok"]
 
 
