@@ -32,7 +32,8 @@ async def run_turn(
             if any(event.HasField("approval_answered") for event in taken):
                 continue  # The owner was quicker than the step's other calls.
             return intake.end(conversation, STATUS_WAITING)
-        if host.quiesced or conversation.step.open_calls:  # Then a sub-agent has paused.
+        # A call that is open with no question is a sub-agent's, which has paused.
+        if host.quiesced or conversation.step.open_calls:
             return intake.pause(conversation)
         try:
             if warning := repetition.warning():
