@@ -1,11 +1,12 @@
 """The log's events in plain words."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 import orjson
 
+from remit_core.clock import moment
 from remit_core.errors import Invalid
 from remit_core.pb import events_pb2 as pb
 from remit_core.pb.model_pb2 import ToolCall
@@ -99,7 +100,7 @@ def plain_event(followed: FollowEventsResponse, call: ToolCall) -> Event:
         type=TYPES[stored_as.name],
         conversation=followed.conversation,
         sequence=envelope.sequence,
-        time=datetime.fromtimestamp(envelope.time / 1000, UTC),
+        time=moment(envelope.time),
         cursor=followed.cursor,
         text=getattr(body, "text", "") or result.text or ended.error or event.folded.summary,
         status=status,

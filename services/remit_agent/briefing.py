@@ -9,6 +9,7 @@ import orjson
 from remit_agent.context.passages import REMIT
 from remit_agent.conversation import Conversation
 from remit_core import settings
+from remit_core.clock import moment
 from remit_core.pb.dispatch_pb2 import ListToolsResponse
 from remit_core.pb.events_pb2 import Event, Injection, Preferences
 from remit_core.pb.router_pb2 import Setup
@@ -99,4 +100,4 @@ def _folded_plan(conversation: Conversation) -> str:
 
 
 def _day(milliseconds: int) -> str:
-    return str(datetime.fromtimestamp(milliseconds / 1000, UTC).date())
+    return str(moment(milliseconds).date())

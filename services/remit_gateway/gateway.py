@@ -1,6 +1,5 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from pathlib import Path
 
 from remit_core import contracts, tracing
 from remit_core.errors import Invalid
@@ -12,6 +11,7 @@ from remit_core.pb.events_pb2 import Sender, UserMessage
 from remit_core.ports import Ports
 from remit_gateway.diagnosis import diagnose
 from remit_gateway.watch import Watch
+from remit_gateway.workspaces import workspace_or_default
 
 
 class Gateway:
@@ -38,7 +38,9 @@ class Gateway:
             conversation=conversation,
             start=request.start,
             message=message,
-            default_workspace=self._workspace(request.start.workspace or request.default_workspace),
+            default_workspace=workspace_or_default(
+                request.start.workspace or request.default_workspace, self._ports.settings
+            ),
         )
 
         watch = Watch(self._ports.feed, self._journal, conversation, request.result_only)
@@ -63,10 +65,7 @@ class Gateway:
         return pb.AbortResponse(message_id=aborted.message_id)
 
     async def diagnose(self, request: pb.DiagnoseRequest) -> pb.DiagnoseResponse:
-        findings = await diagnose(self._ports, self._workspace(request.workspace))
+        findings = await diagnose(
+            self._ports, workspace_or_default(request.workspace, self._ports.settings)
+        )
         return pb.DiagnoseResponse(findings=findings)
-
-    def _workspace(self, given: str) -> str:
-        if given and not Path(given).is_absolute():
-            raise Invalid("Give the workspace as an absolute path.")
-        return given or str(self._ports.settings.workspace or Path.cwd())

@@ -1,10 +1,10 @@
 """The world went on after a backup, so a call that had not run in it may have run since."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from google.protobuf.message import DecodeError
 
+from remit_core.clock import moment
 from remit_core.errors import Damaged, NotFound
 from remit_core.inbox import Inbox
 from remit_core.journal import Journal
@@ -35,7 +35,7 @@ async def stop_unfinished(
     journal, stopped, failed = Journal(ports), [], []
     warning = UserMessage(
         id=f"restored-{time}",
-        text=WARNING.format(datetime.fromtimestamp(time / 1000, UTC)),
+        text=WARNING.format(moment(time)),
         delivery=DELIVERY_QUIET,
         sender={"name": "backup", "source": "remit"},
     )

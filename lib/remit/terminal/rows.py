@@ -1,7 +1,6 @@
 """Records as the plain data that `--json` prints, and that tables pick their columns from."""
 
 from base64 import b64decode
-from datetime import UTC, datetime
 from typing import Any
 
 import orjson
@@ -10,6 +9,7 @@ from google.protobuf.message import Message
 
 from remit.terminal import summaries
 from remit.terminal.output import Row
+from remit_core.clock import moment
 from remit_core.pb.events_pb2 import Approval, Entry
 from remit_core.pb.gateway_pb2 import TurnResult
 from remit_core.pb.model_pb2 import FINISH_LENGTH, Image, ToolCall
@@ -124,4 +124,4 @@ def _of_tool_call(call: ToolCall) -> Row:
 
 
 def of_time(milliseconds: int) -> str:
-    return f"{datetime.fromtimestamp(milliseconds / 1000, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return f"{moment(milliseconds):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,10 +1,9 @@
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
-from pathlib import Path
 
 from remit_core import contracts, roster, tracing
-from remit_core.errors import Conflict, Invalid, NotFound, RemitError, Unreached
+from remit_core.errors import Conflict, NotFound, RemitError, Unreached
 from remit_core.grants import GrantChecker
 from remit_core.journal import Journal
 from remit_core.pb import modules_pb2 as pb
@@ -15,6 +14,7 @@ from remit_core.ports import Ports
 from remit_core.tasks import running
 from remit_gateway.modules.link import Link
 from remit_gateway.modules.shelf import Shelf
+from remit_gateway.workspaces import workspace_or_default
 
 log = logging.getLogger(__name__)
 
@@ -61,14 +61,11 @@ class Hub:
         return pb.ForgetModuleResponse()
 
     async def send_message(self, request: pb.SendMessageRequest) -> pb.SendMessageResponse:
-        folder = Path(request.default_workspace or self._ports.settings.workspace or Path.cwd())
-        if not folder.is_absolute():
-            raise Invalid("Give the workspace as an absolute path.")
         send = SendRequest(
             conversation=request.conversation,
             start=ConversationStarted(agent=request.agent),
             message=request.message,
-            default_workspace=str(folder),
+            default_workspace=workspace_or_default(request.default_workspace, self._ports.settings),
         )
         send.message.sender.source = await self._name_of(request.attachment)
         send.message.traceparent = tracing.traceparent()
