@@ -62,7 +62,7 @@ class _Transcript:
         event = read.entry.event
         match event.WhichOneof("kind"):
             case "conversation_started":
-                start, time = event.conversation_started, rows.of_entry(read.entry)["time"]
+                start, time = event.conversation_started, rows.of_time(read.entry.envelope.time)
                 yield f"Started {time} with agent {start.agent} in {start.workspace}."
                 yield _quoted(start.instructions)
                 yield messages_as_markdown(start.history)

@@ -36,16 +36,15 @@ class Conversations:
         async with self._views.existing(request.conversation) as conversation:
             start, tree = conversation.start, conversation.tree
             budget = Budget.of(conversation, self._settings.agent(start.agent))
+            inbox = await self._fresh_inbox(conversation)
             status = pb.GetStatusResponse(
                 agent=start.agent,
                 workspace=start.workspace,
                 branch=tree.current,
                 status=conversation.turn.status,
-                preferences=await self._preferences(conversation),
+                preferences=self._preferences(conversation, inbox),
                 events=tree.tip,
-                queued=len(
-                    intake.queued(conversation, self._views.inbox(conversation.name).events)
-                ),
+                queued=len(intake.queued(conversation, inbox)),
                 context_tokens=budget.used,
                 budget_tokens=budget.limit,
                 summaries=sum(
@@ -86,8 +85,8 @@ class Conversations:
 
     async def compact(self, request: pb.CompactRequest) -> pb.CompactResponse:
         async with self._views.existing(request.conversation) as conversation:
-            budget = await self._at_rest(conversation)
-            before, folding = budget.used, Folding(budget, await self._summariser(conversation))
+            budget, wanted = await self._at_rest(conversation)
+            before, folding = budget.used, Folding(budget, self._summariser(conversation, wanted))
             await folding.keep_latest_turn()
             return pb.CompactResponse(
                 tokens_before=before, tokens_after=budget.used, summaries_written=len(folding.folds)
@@ -95,11 +94,13 @@ class Conversations:
 
     async def fold_if_over_budget(self, name: str) -> bool:
         async with self._views.existing(name) as conversation:
-            if not (budget := await self._at_rest(conversation)).exceeded:
+            budget, wanted = await self._at_rest(conversation)
+            if not budget.exceeded:
                 return False
-            wanted = await self._preferences(conversation)
             summarised = wanted.strategy != "passthrough"
-            folding = Folding(budget, await self._summariser(conversation) if summarised else None)
+            folding = Folding(
+                budget, self._summariser(conversation, wanted) if summarised else None
+            )
             await folding.keep_recent(wanted.recent_tokens)
             return bool(folding.folds)
 
@@ -113,22 +114,23 @@ class Conversations:
                 )
                 await self.set_preferences(request)
 
-    async def _at_rest(self, conversation: Conversation) -> Budget:
-        await (inbox := self._views.inbox(conversation.name)).refresh()
+    async def _at_rest(self, conversation: Conversation) -> tuple[Budget, Preferences]:
+        inbox = await self._fresh_inbox(conversation)
         paused = conversation.turn.paused and not conversation.step.open_calls
-        if intake.unfinished(conversation, inbox.events) and not paused:
+        if intake.unfinished(conversation, inbox) and not paused:
             raise intake.still_at_work(conversation)
-        return Budget.of(conversation, self._settings.agent(conversation.start.agent))
+        agent = self._settings.agent(conversation.start.agent)
+        return Budget.of(conversation, agent), self._preferences(conversation, inbox)
 
-    async def _summariser(self, conversation: Conversation) -> Summariser:
-        model = (await self._preferences(conversation)).model
-        return Summariser(self._router, model, self._settings.agent(conversation.start.agent))
+    def _summariser(self, conversation: Conversation, wanted: Preferences) -> Summariser:
+        agent = self._settings.agent(conversation.start.agent)
+        return Summariser(self._router, wanted.model, agent)
 
-    async def _preferences(self, conversation: Conversation) -> Preferences:
-        coming = [event.preferences_changed for event in await self._unread(conversation)]
+    def _preferences(self, conversation: Conversation, inbox: list[Event]) -> Preferences:
+        coming = [event.preferences_changed for event in conversation.unread.among(inbox).values()]
         agent = self._settings.agent(conversation.start.agent)
         return preferences.in_force(conversation, agent, *coming)
 
-    async def _unread(self, conversation: Conversation) -> list[Event]:
+    async def _fresh_inbox(self, conversation: Conversation) -> list[Event]:
         await (inbox := self._views.inbox(conversation.name)).refresh()
-        return [*conversation.unread.among(inbox.events).values()]
+        return inbox.events

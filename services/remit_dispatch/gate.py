@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from remit_core import contracts, grants, results
+from remit_core.callers import served_conversation
 from remit_core.errors import Invalid, NotFound, RemitError, Unavailable
 from remit_core.pb.dispatch_pb2 import RunCallsRequest
 from remit_core.pb.events_pb2 import Approval
@@ -12,7 +13,7 @@ from remit_core.pb.model_pb2 import (
     ToolResult,
 )
 from remit_core.pb.policy_pb2 import VERDICT_ALLOW, VERDICT_ASK, Case, JudgeRequest, Ruling
-from remit_core.pb.tools_pb2 import Call, Caller, Claim, Grant, PreviewRequest
+from remit_core.pb.tools_pb2 import Call, Claim, Grant, PreviewRequest
 from remit_core.pb.vault_pb2 import MintGrantsRequest
 from remit_core.ports import Ports
 from remit_dispatch.authority import Authority
@@ -85,7 +86,7 @@ class Gate:
                 decisions.stopped.append(results.stopped(asked_for.id, str(error), step.started))
 
         request = JudgeRequest(
-            conversation=_asked_in(step.caller),
+            conversation=served_conversation(step.caller),
             broad_workspace=catalog.broad_workspace,
             cases=cases,
         )
@@ -120,7 +121,7 @@ class Gate:
             preview = ""
         return Approval(
             id=ruling.approval_id,
-            conversation=_asked_in(call.caller),
+            conversation=served_conversation(call.caller),
             call_id=call.id,
             tool=case.known_as,
             arguments=call.arguments,
@@ -128,11 +129,6 @@ class Gate:
             preview=preview,
             covers=ruling.covers,
         )
-
-
-def _asked_in(caller: Caller) -> str:
-    """A sub-agent's questions, and their answers, belong to the conversation that it serves."""
-    return caller.delegation.conversation or caller.conversation
 
 
 def _admit(call: ToolCall, catalog: Catalog, authority: Authority, *, again: bool) -> Case:

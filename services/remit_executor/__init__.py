@@ -5,7 +5,7 @@ from contextlib import aclosing, asynccontextmanager
 
 from remit_core import contracts
 from remit_core.grants import GrantChecker
-from remit_core.journal import ERASED, Journal
+from remit_core.journal import Journal
 from remit_core.ports import Ports
 from remit_executor.executor import Executor
 from remit_executor.files import tools
@@ -30,5 +30,5 @@ async def serve(ports: Ports) -> AsyncIterator[None]:
         own_files = Files(ports, journal, histories, finisher)
         await ports.bus.offer(contracts.Files, own_files, grants.instance)
         await ports.bus.offer(contracts.Files, Forwarder(ports, own_files))
-        async with ports.feed.subscribe(ERASED, lambda name: histories.forget(name.decode())):
+        async with journal.forgetting_erased(histories.forget):
             yield

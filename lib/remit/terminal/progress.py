@@ -9,10 +9,10 @@ from remit.terminal.output import one_line, printable
 from remit_core.pb.events_pb2 import Approval, Event
 from remit_core.pb.gateway_pb2 import Update
 from remit_core.pb.model_pb2 import OUTCOME_FAILED, OUTCOME_REFUSED, Notice, ToolCall
+from remit_core.tool_names import PLAN_TOOL
 from remit_core.wording import outcome_name
 
 WIDTH = 160
-PLAN_TOOL = "plan_propose"
 # How much of a download passes between two lines about it.
 DOWNLOAD_STEP = 10
 

@@ -102,9 +102,8 @@ class Delegator:
         if (agent := agent or allowed[0]) not in allowed:
             raise Invalid(f"You can hand a task to {' or '.join(allowed)}, and to no other agent.")
         wanted = Preferences()
-        if (
-            agent == caller.agent
-        ):  # It goes on as its parent does, whose plan the owner is asked about.
+        if agent == caller.agent:
+            # It goes on as its parent does, whose plan the owner is asked about.
             async with self._views.existing(caller.conversation) as parent:
                 wanted.MergeFrom(parent.preferences)
             wanted.planning = False

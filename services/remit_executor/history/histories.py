@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from weakref import WeakValueDictionary, finalize
 
+from remit_core.callers import served_conversation
 from remit_core.confinement.disk import Entry
 from remit_core.confinement.results import ToolFailed
 from remit_core.confinement.workspace import Workspace
 from remit_core.errors import RemitError
 from remit_core.home import Home
 from remit_core.home_paths import discard_copies, workspace_copy
-from remit_core.journal import Journal, key_of, last_head
+from remit_core.journal import CONVERSATION, Journal, key_of, last_head
 from remit_core.pb.events_pb2 import FileChanges
 from remit_core.pb.tools_pb2 import Call, Caller
 from remit_core.tasks import running
@@ -64,14 +65,14 @@ class Histories:
 
     def forget(self, conversation: str) -> None:
         """Frees the copy of one that was deleted. Without its key it is unreadable already."""
-        self._journal.forget(conversation)
         self._recent.clear()
         discard_copies(self._home, conversation)
 
     async def recover(self, caller: Caller, workspace: Workspace) -> None:
         """Records the changes of a call in which Remit died, before more are mixed in."""
-        if os.access(f"{self._copy_file(_owner(caller), workspace)}.running", os.F_OK):
-            history = await self.of(_owner(caller), workspace)
+        owner = served_conversation(caller)
+        if os.access(f"{self._copy_file(owner, workspace)}.running", os.F_OK):
+            history = await self.of(owner, workspace)
             await self._finisher.run(history.alone(history.watch.catch_up))
 
     @asynccontextmanager
@@ -127,16 +128,11 @@ class Histories:
         return workspace_copy(self._home, conversation, workspace.root)
 
     async def _place(self, call: Call, workspace: Workspace) -> tuple[History, Origin]:
-        owner, sequence = _owner(call.caller), call.sequence
+        owner, sequence = served_conversation(call.caller), call.sequence
         if owner != call.caller.conversation:
-            last = await self._journal.log.last(self._journal.conversation(owner).head.stream)
+            last = await self._journal.log.last(CONVERSATION + owner)
             sequence = last_head(last).sequence if last else 0
         return await self.of(owner, workspace), Origin(sequence, call.tool)
-
-
-def _owner(caller: Caller) -> str:
-    """A sub-agent's changes are its parent's."""
-    return caller.delegation.conversation or caller.conversation
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from remit_core import contracts
 from remit_core.confinement.workspace import Workspace
 from remit_core.errors import Conflict, Invalid, NotFound, Unreached
 from remit_core.ids import check_id
-from remit_core.journal import Journal
+from remit_core.journal import CONVERSATION, Journal
 from remit_core.pb import files_pb2 as pb
 from remit_core.pb.events_pb2 import ConversationStarted, Event
 from remit_core.pb.records_pb2 import Commit, Envelope
@@ -84,8 +84,7 @@ class Files:
 
     async def start_of(self, conversation: str) -> ConversationStarted:
         check_id(conversation)
-        stream = self._journal.conversation(conversation).head.stream
-        async with aclosing(self._journal.log.read(stream)) as items:
+        async with aclosing(self._journal.log.read(CONVERSATION + conversation)) as items:
             if not (first := await anext(items, None)):
                 raise NotFound.conversation(conversation)
         start = (await self._journal.entries(first))[0].event.conversation_started
@@ -135,7 +134,7 @@ class Files:
             await asyncio.sleep(0.05)
 
     async def _last_commit(self, conversation: str) -> list[Envelope]:
-        last = await self._journal.log.last(self._journal.conversation(conversation).head.stream)
+        last = await self._journal.log.last(CONVERSATION + conversation)
         if not last:
             raise NotFound.conversation(conversation)
         return [Envelope.FromString(each.envelope) for each in Commit.FromString(last.data).records]

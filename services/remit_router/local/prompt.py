@@ -8,6 +8,7 @@ import orjson
 
 from remit_core.pb.model_pb2 import EFFECT_HARMLESS, Message, Tool, ToolCall
 from remit_core.pb.router_pb2 import Setup
+from remit_core.tool_names import BUILTIN
 from remit_router.history import kind_of, result_text
 from remit_router.local import grammar, rails
 from remit_router.local.grammar import ANSWER, CALL
@@ -48,7 +49,7 @@ class Prompt(NamedTuple):
 
 def simplified(setup: Setup) -> Setup:
     """Without the tools by which an agent manages itself, which only confuse a small model."""
-    tools = [t for t in setup.tools if (t.origin, t.effect) != ("builtin", EFFECT_HARMLESS)]
+    tools = [t for t in setup.tools if (t.origin, t.effect) != (BUILTIN, EFFECT_HARMLESS)]
     simple = Setup()
     simple.CopyFrom(setup)
     del simple.tools[:]
