@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from remit import Remit, launcher
 from remit.conversation import Conversation
@@ -12,6 +13,7 @@ from remit_core import cluster, settings_file
 from remit_core.pb.recorder_pb2 import ReadLogRequest
 from remit_core.presence import SERVICES
 from tests.router.servers import AnthropicServer, OpenAIServer, Plain
+from tests.support import waiting
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(40)
 
@@ -126,10 +128,7 @@ class Stage:
         await until((self.workspace / name).exists)
 
 
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not (await found if asyncio.iscoroutine(found := condition()) else found):  # noqa: ASYNC110
-            await asyncio.sleep(0.005)
+until = partial(waiting.until, seconds=60)
 
 
 def call_ids(text):

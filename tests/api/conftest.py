@@ -1,4 +1,3 @@
-import asyncio
 import json
 from contextlib import asynccontextmanager
 
@@ -56,13 +55,3 @@ def attached(monkeypatch):
             yield Dispatcher(seen[-1], module.name, address)
 
     return attach
-
-
-@pytest.fixture
-def until():
-    async def wait(condition):
-        async with asyncio.timeout(30):
-            while not condition():  # noqa: ASYNC110
-                await asyncio.sleep(0.01)
-
-    return wait

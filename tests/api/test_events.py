@@ -6,6 +6,7 @@ from remit import Invalid, Module, Remit
 from remit.events import TYPES
 from remit.testing import ScriptedModel, calls, says
 from remit_core.pb.events_pb2 import Event
+from tests.support.waiting import until
 
 
 class Ears(Module):
@@ -89,7 +90,7 @@ async def test_a_module_can_save_and_send_as_it_starts_and_stops(home, workspace
     assert "Goodbye" in model.requests[0].user_messages[0]
 
 
-async def test_an_event_whose_handler_was_cut_short_comes_again(home, until):
+async def test_an_event_whose_handler_was_cut_short_comes_again(home):
     class Stuck(Ears):
         name, stuck = "ears", False
 

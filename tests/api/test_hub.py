@@ -26,6 +26,7 @@ from remit_core.pb.modules_pb2 import (
     SaveStateRequest,
 )
 from remit_gateway.modules import link
+from tests.support.waiting import until
 
 
 class Jar(Module):
@@ -83,7 +84,7 @@ async def test_a_grant_runs_its_own_call_once(attached):
 
 
 @pytest.mark.parametrize("name", ["hang", "block"])
-async def test_cancellation_reaches_the_function(attached, until, name):
+async def test_cancellation_reaches_the_function(attached, name):
     async with attached(module := Jar()) as jar:
         call = asyncio.create_task(jar.call(name))
         await until(module.begun.is_set)
@@ -92,9 +93,7 @@ async def test_cancellation_reaches_the_function(attached, until, name):
         assert (await jar.call("put", sweet="mint")).outcome == Outcome.OK
 
 
-async def test_leaving_in_mid_call_is_an_unknown_outcome_and_then_nothing_is_there(
-    attached, until, home
-):
+async def test_leaving_in_mid_call_is_an_unknown_outcome_and_then_nothing_is_there(attached, home):
     class Host(Module):
         pass
 

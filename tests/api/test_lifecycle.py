@@ -14,6 +14,7 @@ from remit.testing import ScriptedModel, calls, says
 from remit_core import contracts, settings_file
 from remit_core.errors import Damaged
 from remit_core.pb.modules_pb2 import ForgetModuleRequest
+from tests.support.waiting import until
 
 
 class Counter(Module):
@@ -36,7 +37,7 @@ def serving(home):
     return lambda: launcher.server(settings_file.load(home), [])
 
 
-async def test_run_and_its_state_outlast_a_restart(home, serving, until):
+async def test_run_and_its_state_outlast_a_restart(home, serving):
     async with AsyncExitStack() as first:
         await first.enter_async_context(serving())
         async with AsyncExitStack() as client:
@@ -55,7 +56,7 @@ async def test_run_and_its_state_outlast_a_restart(home, serving, until):
     assert m.runs == 1 and m.state is state and len(state["seen"]) >= m.saves
 
 
-async def test_run_starts_over_on_a_state_that_was_changed_meanwhile(home, serving, until):
+async def test_run_starts_over_on_a_state_that_was_changed_meanwhile(home, serving):
     async with AsyncExitStack() as first:
         await first.enter_async_context(serving())
         async with Remit(home=home.path, modules=[module := Counter()]):
@@ -68,7 +69,7 @@ async def test_run_starts_over_on_a_state_that_was_changed_meanwhile(home, servi
                 await until(lambda: module.runs == 2 and module.state["seen"])
 
 
-async def test_a_guest_takes_over_from_a_program_that_ends(home, until):
+async def test_a_guest_takes_over_from_a_program_that_ends(home):
     host = await Remit(home=home.path).__aenter__()
     async with Remit(home=home.path, modules=[module := Counter()]) as guest:
         await host.__aexit__(None, None, None)
@@ -164,7 +165,7 @@ async def test_a_listener_outlives_a_cancelled_handler_and_a_failed_read(monkeyp
     assert "cannot read its events" in caplog.text
 
 
-async def test_turns_sent_while_starting_and_stopping_run(until):
+async def test_turns_sent_while_starting_and_stopping_run():
     model = ScriptedModel([says("Hello."), calls("bee"), says("Bye.")])
 
     class First(Module):

@@ -4,6 +4,7 @@ import asyncio
 
 from remit import Image, Module, Mount, Remit, Status, ToolContext, WorkspaceModule, tool
 from remit.testing import ScriptedModel, calls, says
+from tests.support.waiting import until
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 
@@ -140,7 +141,7 @@ async def test_an_outside_change_is_told_quietly_and_the_agents_own_is_not(works
     assert "".join(model.requests[-1].user_messages).count("changed: w/") == 1
 
 
-async def test_an_abort_cancels_the_function(until):
+async def test_an_abort_cancels_the_function():
     progress = []
 
     @tool(read_only=True)
@@ -160,7 +161,7 @@ async def test_an_abort_cancels_the_function(until):
         await until(lambda: progress == ["begun", "cancelled"])
 
 
-async def test_a_new_program_repeats_only_the_retry_safe_call(home, workspace, until):
+async def test_a_new_program_repeats_only_the_retry_safe_call(home, workspace):
     runs = []
 
     async def note(context: ToolContext):

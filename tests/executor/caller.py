@@ -1,4 +1,3 @@
-import asyncio
 import json
 
 import pytest
@@ -66,9 +65,3 @@ class Caller:
             arguments=json.dumps(arguments),
             workspace=str(self.workspace),
         )
-
-
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.01)

@@ -15,9 +15,9 @@ from remit_core.journal import ERASED
 from remit_core.tables import PLACEMENTS, placement_key
 from remit_core.tasks import running
 from remit_executor.history import births, copy, scan, service, states
-from tests.executor.caller import until
 from tests.executor.chronicle import Chronicle, paths, tree
 from tests.support.mcp_server import ENTRY
+from tests.support.waiting import until
 
 
 @pytest.fixture

@@ -8,8 +8,9 @@ from remit_core.confinement.results import LIMIT
 from remit_core.pb.model_pb2 import EFFECT_UNSPECIFIED, OUTCOME_UNKNOWN
 from remit_executor import mcp_servers
 from remit_executor.mcp_servers import session
-from tests.executor.caller import confined, until
+from tests.executor.caller import confined
 from tests.support.mcp_server import ENTRY
+from tests.support.waiting import until
 
 
 @pytest.fixture

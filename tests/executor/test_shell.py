@@ -10,7 +10,8 @@ import pytest
 
 from remit_core.confinement.results import LIMIT
 from remit_core.pb.model_pb2 import EFFECT_CHANGES_WORKSPACE, EFFECT_UNCONFINED
-from tests.executor.caller import confined, until
+from tests.executor.caller import confined
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.usefixtures("mechanism")
 

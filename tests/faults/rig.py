@@ -9,11 +9,13 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import AsyncExitStack, contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 from remit.connection import Api
 from remit_core.grpc_transport import Channels
 from remit_core.presence import SERVICES
+from tests.support import waiting
 from tests.support.deployment import TOKEN
 from tests.support.environment import clean_environment
 from tests.support.model import KEY
@@ -77,10 +79,7 @@ def fork_server():
         yield ours
 
 
-async def until(condition):
-    async with asyncio.timeout(PATIENCE_SECONDS):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.005)
+until = partial(waiting.until, seconds=PATIENCE_SECONDS)
 
 
 class Victim:
