@@ -19,6 +19,7 @@ from remit_core.pb import (
     presence_pb2,
     recorder_pb2,
     router_pb2,
+    routes_pb2,
     secrets_pb2,
     tools_pb2,
     vault_pb2,
@@ -141,6 +142,7 @@ class Parser(Protocol):
     def parse(
         self, request: AsyncIterator[parser_pb2.ParseRequest], /
     ) -> AsyncGenerator[parser_pb2.ParseResponse]: ...
+    async def render(self, request: parser_pb2.RenderRequest, /) -> parser_pb2.RenderResponse: ...
 
 
 @contract(policy_pb2.DESCRIPTOR)
@@ -193,6 +195,23 @@ class Router(Protocol):
     async def check_model(
         self, request: router_pb2.CheckModelRequest, /
     ) -> router_pb2.CheckModelResponse: ...
+    async def embed(self, request: router_pb2.EmbedRequest, /) -> router_pb2.EmbedResponse: ...
+
+
+@contract(routes_pb2.DESCRIPTOR)
+class Routes(Protocol):
+    async def list_models(
+        self, request: routes_pb2.ListModelsRequest, /
+    ) -> routes_pb2.ListModelsResponse: ...
+    async def list_waits(
+        self, request: routes_pb2.ListWaitsRequest, /
+    ) -> routes_pb2.ListWaitsResponse: ...
+    async def release_waits(
+        self, request: routes_pb2.ReleaseWaitsRequest, /
+    ) -> routes_pb2.ReleaseWaitsResponse: ...
+    async def get_usage(
+        self, request: routes_pb2.GetUsageRequest, /
+    ) -> routes_pb2.GetUsageResponse: ...
 
 
 @contract(secrets_pb2.DESCRIPTOR)

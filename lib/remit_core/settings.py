@@ -1,17 +1,16 @@
 """What remit.toml may say. docs/settings.md describes each key."""
 
-import re
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from remit_core.errors import NotFound
 from remit_core.home import Home, expanded
 from remit_core.presets import PRESETS
-
-OTHERS = 'For Ollama or any other OpenAI-style server, use "openai" with a base_url'
+from remit_core.provider_settings import Provider
+from remit_core.sections import HttpUrl, Section, matching, url_with
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -26,42 +25,10 @@ def _address(value: str) -> str:
     return value
 
 
-def _url(*schemes: str) -> AfterValidator:
-    def check(value: str) -> str:
-        scheme, _, rest = value.partition("://")
-        if scheme not in schemes or not rest:
-            raise ValueError(f"expected a URL that starts with {schemes[0]}://")
-        return value
-
-    return AfterValidator(check)
-
-
-def _matching(pattern: str, expected: str) -> AfterValidator:
-    def check(value: str) -> str:
-        if not re.fullmatch(pattern, value):
-            raise ValueError(f"expected {expected}")
-        return value
-
-    return AfterValidator(check)
-
-
-def _kind(value: str) -> str:
-    if value not in PRESETS:
-        raise ValueError(f'"{value}" is not one of {", ".join(PRESETS)}. {OTHERS}')
-    return value
-
-
 Address = Annotated[str, AfterValidator(_address)]
-HttpUrl = Annotated[str, _url("http", "https")]
-# The message never repeats the value, which is often the key itself.
-Variable = Annotated[str, _matching(r"[A-Za-z_]\w*", "the name of an environment variable")]
-ToolPattern = Annotated[str, _matching(r"[\w*?-]+", 'a tool name or pattern, such as "notes__*"')]
+ToolPattern = Annotated[str, matching(r"[\w*?-]+", 'a tool name or pattern, such as "notes__*"')]
 Strategy = Literal["autobiographical", "passthrough"]
 STRATEGIES = get_args(Strategy)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class Server(Section):
@@ -72,23 +39,8 @@ class Server(Section):
 
 
 class Bus(Section):
-    nats: Annotated[str, _url("nats", "tls")]
-    redis: Annotated[str, _url("redis", "rediss", "unix")]
-
-
-class Provider(Section):
-    kind: Annotated[str, AfterValidator(_kind)]
-    base_url: HttpUrl | None = None
-    api_key_env: Variable | None = None
-    api_key_secret: str | None = None
-    # Seconds of silence after which a reply has failed.
-    timeout: Annotated[float, Field(gt=0)] = 300
-
-    @model_validator(mode="after")
-    def _one_key(self) -> Self:
-        if self.api_key_env and self.api_key_secret:
-            raise ValueError("set api_key_env or api_key_secret, not both")
-        return self
+    nats: Annotated[str, url_with("nats", "tls")]
+    redis: Annotated[str, url_with("redis", "rediss", "unix")]
 
 
 class Agent(Section):
@@ -114,6 +66,11 @@ class Policy(Section):
     deny: list[ToolPattern] = []
 
 
+class Parser(Section):
+    # For each tool, its coercer, as "package.module:function".
+    coercers: dict[str, Annotated[str, matching(r"[\w.]+:\w+", '"package.module:function"')]] = {}
+
+
 class Telemetry(Section):
     otlp: HttpUrl | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -126,6 +83,7 @@ class File(Section):
     providers: dict[str, Provider] = {}
     agents: dict[str, Agent] = {}
     policy: Policy = Field(default_factory=Policy)
+    parser: Parser = Field(default_factory=Parser)
     telemetry: Telemetry = Field(default_factory=Telemetry)
 
     @model_validator(mode="after")

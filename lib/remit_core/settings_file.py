@@ -9,7 +9,8 @@ from pydantic_core import ErrorDetails
 
 from remit_core.errors import Invalid
 from remit_core.home import Home
-from remit_core.settings import File, Section, Settings
+from remit_core.sections import Section
+from remit_core.settings import File, Settings
 
 
 def load(home: Home) -> Settings:

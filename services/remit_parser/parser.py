@@ -4,7 +4,7 @@ import json
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 
 from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Tool, ToolCall
-from remit_core.pb.parser_pb2 import End, ParseRequest, ParseResponse
+from remit_core.pb.parser_pb2 import End, ParseRequest, ParseResponse, RenderRequest, RenderResponse
 from remit_parser.calls import refuse, settle
 from remit_parser.draft import Draft
 from remit_parser.scanner import Scanner
@@ -32,6 +32,9 @@ class Parser:
                 response.calls.extend(_calls(request.end, scanner, tools))
                 scanner = None
             yield response
+
+    async def render(self, request: RenderRequest) -> RenderResponse:
+        raise NotImplementedError
 
 
 def _calls(end: End, scanner: Scanner | None, tools: Sequence[Tool]) -> list[ToolCall]:

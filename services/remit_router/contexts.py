@@ -8,8 +8,7 @@ from cachetools import LRUCache
 
 from remit_core.pb.model_pb2 import Message
 from remit_core.pb.router_pb2 import Setup
-from remit_router.history import alternating, kind_of
-from remit_router.model import CHUNK_BYTES, Chunks, Model
+from remit_router.model import History, Model
 
 CACHE_BYTES = 64 * 2**20
 _ENTRY_BYTES = 1024  # What Python needs to hold even an empty context.
@@ -24,8 +23,7 @@ class Context:
     prefix: bytes
     setup: Setup  # Its model is always named in full.
     size: int
-    history: Chunks = (b"",)
-    last_kind: str = ""
+    history: History = History()  # noqa: RUF009
 
     @classmethod
     def of(cls, setup: Setup) -> "Context":
@@ -33,16 +31,12 @@ class Context:
         return cls(_chained(b"", data), setup, _ENTRY_BYTES + len(data))
 
     def extended(self, messages: Sequence[Message], model: Model) -> "Context":
-        if not (mended := alternating(messages, self.last_kind)):
-            return self
         prefix = self.prefix
-        for message in mended:
+        for message in messages:
             prefix = _chained(prefix, message.SerializeToString())
-        more = model.encode(mended, self.last_kind)
-        size = self.size + len(more)
-        *full, last = self.history
-        history = (*full, last + more) if len(last) < CHUNK_BYTES else (*full, last, more)
-        return Context(prefix, self.setup, size, history, kind_of(mended[-1]))
+        history = model.extend(self.history, messages)
+        size = self.size + sum(map(len, history.chunks)) - sum(map(len, self.history.chunks))
+        return Context(prefix, self.setup, size, history)
 
 
 class Contexts:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from typing import NamedTuple
 
-from remit_core import contracts, settings
+from remit_core import contracts, provider_settings
 from remit_core.errors import Failed
 from remit_core.presets import PRESETS, first_with_key
 from remit_router.model import Provider
@@ -18,7 +18,9 @@ class Choice(NamedTuple):
 
 
 class Providers:
-    def __init__(self, configured: Mapping[str, settings.Provider], vault: contracts.Vault) -> None:
+    def __init__(
+        self, configured: Mapping[str, provider_settings.Provider], vault: contracts.Vault
+    ) -> None:
         self._configured = configured
         self._vault = vault
         self._started: dict[str, Provider] = {}
@@ -50,7 +52,7 @@ class Providers:
                 f'There is no provider "{name}". Name a model as PROVIDER/MODEL, with one of '
                 f"{known}, or add [providers.{name}] to remit.toml."
             )
-        section = self._configured.get(name) or settings.Provider(kind=name)
+        section = self._configured.get(name) or provider_settings.Provider(kind=name)
         # Each side is slow to import, and few runs need both.
         if PRESETS[section.kind].wire == "local":
             from remit_router.local.provider import LocalProvider

@@ -1,5 +1,6 @@
 """Turns what a model writes into deltas and a reply, with the parser's help."""
 
+import asyncio
 import random
 import string
 from collections.abc import AsyncGenerator, Sequence
@@ -11,8 +12,9 @@ from remit_core.pb.model_pb2 import Delta, Notice, Reply, Tool, ToolCall
 from remit_core.pb.parser_pb2 import Offer, ParseRequest, ParseResponse
 from remit_core.pb.router_pb2 import ConverseResponse
 from remit_router.contexts import Context
-from remit_router.model import MAX_CALLS, Model, Piece
+from remit_router.model import MAX_CALLS, Model, Piece, Setback, Trouble
 
+BACKOFF_SECONDS = (0.25, 1, 2, 4)
 _ID_CHARACTERS = string.ascii_letters + string.digits
 _random = random.Random()  # Our own, which no other code can seed.
 
@@ -29,7 +31,7 @@ class Replies:
 
     async def write(self, model: Model, context: Context) -> AsyncGenerator[ConverseResponse]:
         text, reasoning = [], []
-        async with aclosing(model.generate(context.history)) as pieces:
+        async with aclosing(_tries(model, context)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, Notice):
                     yield ConverseResponse(notice=piece)
@@ -64,6 +66,29 @@ class Replies:
         self._parser.send(ParseRequest(offer=self._offer, text=piece.text, end=piece.end))
         self._offer = None
         return await self._parser.receive()
+
+
+async def _tries(model: Model, context: Context) -> AsyncGenerator[Piece | Notice]:
+    backoff, begun = iter(BACKOFF_SECONDS), False
+    while True:
+        try:
+            limit = context.setup.max_output_tokens
+            async with aclosing(model.generate(context.history, limit)) as pieces:
+                async for piece in pieces:
+                    begun = True
+                    yield piece
+            return
+        except Setback as setback:
+            if not begun and setback.trouble is Trouble.ADAPTED:
+                continue
+            wait = next(backoff, None)
+            if begun or wait is None or setback.trouble not in (Trouble.RATE_LIMIT, Trouble.FAULT):
+                raise setback.error from None
+            if (wait := wait if setback.retry_after is None else setback.retry_after) > 60:
+                raise setback.error from None
+            summary = setback.summary
+        yield Notice(text=f"{summary} Trying again in {wait:.1f} s.")
+        await asyncio.sleep(wait)
 
 
 def _admitted(calls: Sequence[ToolCall]) -> Sequence[ToolCall]:

@@ -52,6 +52,10 @@ class Router:
                     async for response in responses:
                         yield response
 
+    async def embed(self, request: pb.EmbedRequest) -> pb.EmbedResponse:
+        choice = await self._providers.choose(request.model)
+        return await choice.provider.embed(choice.model, request)
+
     async def check_model(self, request: pb.CheckModelRequest) -> pb.CheckModelResponse:
         choice = await self._providers.choose(request.model)
         summary = f"{choice.name} {await choice.provider.check(choice.model)}"

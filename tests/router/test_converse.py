@@ -7,6 +7,7 @@ from remit_core import contracts
 from remit_core.errors import Invalid
 from remit_core.pb.model_pb2 import FINISH_COMPLETE, Message
 from remit_parser import serve as serve_parser
+from remit_parser.parser import Parser
 from remit_router import serve as serve_router
 from tests.router.servers import OpenAIServer
 from tests.router.talk import Turn, ask, results, user
@@ -101,7 +102,7 @@ async def test_the_parser_is_asked_once_for_each_read(run, embedded_ports):
     server = await run(OpenAIServer(says(calls=[READ_NOTES]), in_one_read(says(*"many parts"))))
     streams = []
 
-    class Counting:
+    class Counting(Parser):
         def __init__(self, parser):
             self.parser = parser
 

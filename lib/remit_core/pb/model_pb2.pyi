@@ -49,27 +49,41 @@ EFFECT_HARMLESS: Effect
 EFFECT_ASKS_OWNER: Effect
 
 class Message(_message.Message):
-    __slots__ = ("user", "reply", "result", "images")
+    __slots__ = ("user", "reply", "result", "images", "native")
     USER_FIELD_NUMBER: _ClassVar[int]
     REPLY_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
+    NATIVE_FIELD_NUMBER: _ClassVar[int]
     user: str
     reply: Reply
     result: ToolResult
     images: _containers.RepeatedCompositeFieldContainer[Image]
-    def __init__(self, user: _Optional[str] = ..., reply: _Optional[_Union[Reply, _Mapping]] = ..., result: _Optional[_Union[ToolResult, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ...) -> None: ...
+    native: Native
+    def __init__(self, user: _Optional[str] = ..., reply: _Optional[_Union[Reply, _Mapping]] = ..., result: _Optional[_Union[ToolResult, _Mapping]] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ..., native: _Optional[_Union[Native, _Mapping]] = ...) -> None: ...
+
+class Native(_message.Message):
+    __slots__ = ("wire", "json", "essential")
+    WIRE_FIELD_NUMBER: _ClassVar[int]
+    JSON_FIELD_NUMBER: _ClassVar[int]
+    ESSENTIAL_FIELD_NUMBER: _ClassVar[int]
+    wire: str
+    json: bytes
+    essential: str
+    def __init__(self, wire: _Optional[str] = ..., json: _Optional[bytes] = ..., essential: _Optional[str] = ...) -> None: ...
 
 class Image(_message.Message):
-    __slots__ = ("media_type", "data")
+    __slots__ = ("media_type", "data", "url")
     MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
     media_type: str
     data: bytes
-    def __init__(self, media_type: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
+    url: str
+    def __init__(self, media_type: _Optional[str] = ..., data: _Optional[bytes] = ..., url: _Optional[str] = ...) -> None: ...
 
 class Reply(_message.Message):
-    __slots__ = ("text", "reasoning", "calls", "finish", "usage", "model", "invented_results")
+    __slots__ = ("text", "reasoning", "calls", "finish", "usage", "model", "invented_results", "signed", "corrections", "context_window")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     REASONING_FIELD_NUMBER: _ClassVar[int]
     CALLS_FIELD_NUMBER: _ClassVar[int]
@@ -77,6 +91,9 @@ class Reply(_message.Message):
     USAGE_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     INVENTED_RESULTS_FIELD_NUMBER: _ClassVar[int]
+    SIGNED_FIELD_NUMBER: _ClassVar[int]
+    CORRECTIONS_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_WINDOW_FIELD_NUMBER: _ClassVar[int]
     text: str
     reasoning: str
     calls: _containers.RepeatedCompositeFieldContainer[ToolCall]
@@ -84,29 +101,44 @@ class Reply(_message.Message):
     usage: Usage
     model: str
     invented_results: bool
-    def __init__(self, text: _Optional[str] = ..., reasoning: _Optional[str] = ..., calls: _Optional[_Iterable[_Union[ToolCall, _Mapping]]] = ..., finish: _Optional[_Union[Finish, str]] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., model: _Optional[str] = ..., invented_results: _Optional[bool] = ...) -> None: ...
+    signed: Native
+    corrections: _containers.RepeatedScalarFieldContainer[str]
+    context_window: int
+    def __init__(self, text: _Optional[str] = ..., reasoning: _Optional[str] = ..., calls: _Optional[_Iterable[_Union[ToolCall, _Mapping]]] = ..., finish: _Optional[_Union[Finish, str]] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., model: _Optional[str] = ..., invented_results: _Optional[bool] = ..., signed: _Optional[_Union[Native, _Mapping]] = ..., corrections: _Optional[_Iterable[str]] = ..., context_window: _Optional[int] = ...) -> None: ...
 
 class Usage(_message.Message):
-    __slots__ = ("input_tokens", "output_tokens")
+    __slots__ = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "cost", "estimated")
     INPUT_TOKENS_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_TOKENS_FIELD_NUMBER: _ClassVar[int]
+    CACHE_READ_TOKENS_FIELD_NUMBER: _ClassVar[int]
+    CACHE_WRITE_TOKENS_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    ESTIMATED_FIELD_NUMBER: _ClassVar[int]
     input_tokens: int
     output_tokens: int
-    def __init__(self, input_tokens: _Optional[int] = ..., output_tokens: _Optional[int] = ...) -> None: ...
+    cache_read_tokens: int
+    cache_write_tokens: int
+    cost: float
+    estimated: bool
+    def __init__(self, input_tokens: _Optional[int] = ..., output_tokens: _Optional[int] = ..., cache_read_tokens: _Optional[int] = ..., cache_write_tokens: _Optional[int] = ..., cost: _Optional[float] = ..., estimated: _Optional[bool] = ...) -> None: ...
 
 class ToolCall(_message.Message):
-    __slots__ = ("id", "name", "arguments", "error", "repairs")
+    __slots__ = ("id", "name", "arguments", "error", "repairs", "dialect", "written")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     REPAIRS_FIELD_NUMBER: _ClassVar[int]
+    DIALECT_FIELD_NUMBER: _ClassVar[int]
+    WRITTEN_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     arguments: str
     error: str
     repairs: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., arguments: _Optional[str] = ..., error: _Optional[str] = ..., repairs: _Optional[_Iterable[str]] = ...) -> None: ...
+    dialect: str
+    written: str
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., arguments: _Optional[str] = ..., error: _Optional[str] = ..., repairs: _Optional[_Iterable[str]] = ..., dialect: _Optional[str] = ..., written: _Optional[str] = ...) -> None: ...
 
 class ToolResult(_message.Message):
     __slots__ = ("call_id", "outcome", "text", "images")
@@ -121,7 +153,7 @@ class ToolResult(_message.Message):
     def __init__(self, call_id: _Optional[str] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., text: _Optional[str] = ..., images: _Optional[_Iterable[_Union[Image, _Mapping]]] = ...) -> None: ...
 
 class Tool(_message.Message):
-    __slots__ = ("name", "description", "input_schema", "origin", "effect", "retry_safe", "path_arguments")
+    __slots__ = ("name", "description", "input_schema", "origin", "effect", "retry_safe", "path_arguments", "native")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     INPUT_SCHEMA_FIELD_NUMBER: _ClassVar[int]
@@ -129,6 +161,7 @@ class Tool(_message.Message):
     EFFECT_FIELD_NUMBER: _ClassVar[int]
     RETRY_SAFE_FIELD_NUMBER: _ClassVar[int]
     PATH_ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
+    NATIVE_FIELD_NUMBER: _ClassVar[int]
     name: str
     description: str
     input_schema: str
@@ -136,15 +169,18 @@ class Tool(_message.Message):
     effect: Effect
     retry_safe: bool
     path_arguments: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., input_schema: _Optional[str] = ..., origin: _Optional[str] = ..., effect: _Optional[_Union[Effect, str]] = ..., retry_safe: _Optional[bool] = ..., path_arguments: _Optional[_Iterable[str]] = ...) -> None: ...
+    native: Native
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., input_schema: _Optional[str] = ..., origin: _Optional[str] = ..., effect: _Optional[_Union[Effect, str]] = ..., retry_safe: _Optional[bool] = ..., path_arguments: _Optional[_Iterable[str]] = ..., native: _Optional[_Union[Native, _Mapping]] = ...) -> None: ...
 
 class Delta(_message.Message):
-    __slots__ = ("text", "reasoning")
+    __slots__ = ("text", "reasoning", "retracts")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     REASONING_FIELD_NUMBER: _ClassVar[int]
+    RETRACTS_FIELD_NUMBER: _ClassVar[int]
     text: str
     reasoning: str
-    def __init__(self, text: _Optional[str] = ..., reasoning: _Optional[str] = ...) -> None: ...
+    retracts: bool
+    def __init__(self, text: _Optional[str] = ..., reasoning: _Optional[str] = ..., retracts: _Optional[bool] = ...) -> None: ...
 
 class Notice(_message.Message):
     __slots__ = ("text", "done", "total")

@@ -25,23 +25,43 @@ _sym_db = _symbol_database.Default()
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/router/v1/router.proto\x12\x0fremit.router.v1\x1a\x1aremit/model/v1/model.proto\"\x80\x01\n\x0f\x43onverseRequest\x12\'\n\x05setup\x18\x01 \x01(\x0b\x32\x16.remit.router.v1.SetupH\x00\x12\x10\n\x06prefix\x18\x02 \x01(\x0cH\x00\x12)\n\x08messages\x18\x03 \x03(\x0b\x32\x17.remit.model.v1.MessageB\x07\n\x05start\"\x96\x01\n\x05Setup\x12\r\n\x05model\x18\x01 \x01(\t\x12\x10\n\x08guidance\x18\x02 \x01(\t\x12\x14\n\x0cinstructions\x18\x03 \x01(\t\x12#\n\x05tools\x18\x04 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x19\n\x11max_output_tokens\x18\x05 \x01(\r\x12\x16\n\x0e\x63ontext_window\x18\x06 \x01(\r\"\xbe\x01\n\x10\x43onverseResponse\x12&\n\x05\x64\x65lta\x18\x01 \x01(\x0b\x32\x15.remit.model.v1.DeltaH\x00\x12(\n\x06notice\x18\x02 \x01(\x0b\x32\x16.remit.model.v1.NoticeH\x00\x12&\n\x05reply\x18\x03 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12\x18\n\x0eprefix_unknown\x18\x04 \x01(\x08H\x00\x12\x0e\n\x06prefix\x18\x05 \x01(\x0c\x42\x06\n\x04kind\"\"\n\x11\x43heckModelRequest\x12\r\n\x05model\x18\x01 \x01(\t\"4\n\x12\x43heckModelResponse\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t2\xbb\x01\n\rRouterService\x12S\n\x08\x43onverse\x12 .remit.router.v1.ConverseRequest\x1a!.remit.router.v1.ConverseResponse(\x01\x30\x01\x12U\n\nCheckModel\x12\".remit.router.v1.CheckModelRequest\x1a#.remit.router.v1.CheckModelResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/router/v1/router.proto\x12\x0fremit.router.v1\x1a\x1aremit/model/v1/model.proto\"\xa7\x01\n\x0f\x43onverseRequest\x12\'\n\x05setup\x18\x01 \x01(\x0b\x32\x16.remit.router.v1.SetupH\x00\x12\x10\n\x06prefix\x18\x02 \x01(\x0cH\x00\x12)\n\x08messages\x18\x03 \x03(\x0b\x32\x17.remit.model.v1.Message\x12%\n\x05payer\x18\x04 \x01(\x0b\x32\x16.remit.router.v1.PayerB\x07\n\x05start\">\n\x05Payer\x12\x0e\n\x06\x61gents\x18\x01 \x03(\t\x12\x14\n\x0c\x63onversation\x18\x02 \x01(\t\x12\x0f\n\x07purpose\x18\x03 \x01(\t\"\xea\x01\n\x05Setup\x12\r\n\x05model\x18\x01 \x01(\t\x12\x10\n\x08guidance\x18\x02 \x01(\t\x12\x14\n\x0cinstructions\x18\x03 \x01(\t\x12#\n\x05tools\x18\x04 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x19\n\x11max_output_tokens\x18\x05 \x01(\r\x12\x16\n\x0e\x63ontext_window\x18\x06 \x01(\r\x12)\n\x07options\x18\x07 \x01(\x0b\x32\x18.remit.router.v1.Options\x12\'\n\x06\x63lient\x18\x08 \x01(\x0b\x32\x17.remit.router.v1.Client\"\xbb\x02\n\x07Options\x12\x18\n\x0btemperature\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05top_p\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x0c\n\x04stop\x18\x03 \x03(\t\x12\x11\n\x04seed\x18\x04 \x01(\x03H\x02\x88\x01\x01\x12\x30\n\x0btool_choice\x18\x05 \x01(\x0e\x32\x1b.remit.router.v1.ToolChoice\x12\x15\n\rrequired_tool\x18\x06 \x01(\t\x12\x1b\n\x0eparallel_calls\x18\x07 \x01(\x08H\x03\x88\x01\x01\x12\x18\n\x10reasoning_effort\x18\x08 \x01(\t\x12\x17\n\x0fresponse_schema\x18\t \x01(\t\x12\x12\n\nunstreamed\x18\n \x01(\x08\x42\x0e\n\x0c_temperatureB\x08\n\x06_top_pB\x07\n\x05_seedB\x11\n\x0f_parallel_calls\"\xaf\x01\n\x06\x43lient\x12&\n\x06native\x18\x01 \x01(\x0b\x32\x16.remit.model.v1.Native\x12\x16\n\x0eunknown_fields\x18\x02 \x01(\x0c\x12\x35\n\x07headers\x18\x03 \x03(\x0b\x32$.remit.router.v1.Client.HeadersEntry\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xf7\x01\n\x10\x43onverseResponse\x12&\n\x05\x64\x65lta\x18\x01 \x01(\x0b\x32\x15.remit.model.v1.DeltaH\x00\x12(\n\x06notice\x18\x02 \x01(\x0b\x32\x16.remit.model.v1.NoticeH\x00\x12&\n\x05reply\x18\x03 \x01(\x0b\x32\x15.remit.model.v1.ReplyH\x00\x12\x18\n\x0eprefix_unknown\x18\x04 \x01(\x08H\x00\x12\'\n\x05\x66\x61ult\x18\x06 \x01(\x0b\x32\x16.remit.router.v1.FaultH\x00\x12\x0e\n\x06prefix\x18\x05 \x01(\x0c\x12\x0e\n\x06unread\x18\x07 \x01(\x0c\x42\x06\n\x04kind\"\xc8\x01\n\x05\x46\x61ult\x12)\n\x04kind\x18\x01 \x01(\x0e\x32\x1b.remit.router.v1.Fault.Kind\x12\x13\n\x0bretry_after\x18\x02 \x01(\x01\"\x7f\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12KIND_UNKNOWN_MODEL\x10\x01\x12\x13\n\x0fKIND_RATE_LIMIT\x10\x02\x12\x0f\n\x0bKIND_OUTAGE\x10\x03\x12\x12\n\x0eKIND_NO_CREDIT\x10\x04\x12\x0f\n\x0bKIND_BUDGET\x10\x05\"\x91\x01\n\x0c\x45mbedRequest\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0e\n\x06inputs\x18\x02 \x03(\t\x12\x12\n\ndimensions\x18\x03 \x01(\r\x12%\n\x05payer\x18\x04 \x01(\x0b\x32\x16.remit.router.v1.Payer\x12\'\n\x06\x63lient\x18\x05 \x01(\x0b\x32\x17.remit.router.v1.Client\"\x8b\x01\n\rEmbedResponse\x12\x0f\n\x07vectors\x18\x01 \x03(\x0c\x12$\n\x05usage\x18\x02 \x01(\x0b\x32\x15.remit.model.v1.Usage\x12\r\n\x05model\x18\x03 \x01(\t\x12%\n\x05\x66\x61ult\x18\x04 \x01(\x0b\x32\x16.remit.router.v1.Fault\x12\r\n\x05\x65rror\x18\x05 \x01(\t\"\"\n\x11\x43heckModelRequest\x12\r\n\x05model\x18\x01 \x01(\t\"4\n\x12\x43heckModelResponse\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t*Y\n\nToolChoice\x12\x1b\n\x17TOOL_CHOICE_UNSPECIFIED\x10\x00\x12\x14\n\x10TOOL_CHOICE_NONE\x10\x01\x12\x18\n\x14TOOL_CHOICE_REQUIRED\x10\x02\x32\x83\x02\n\rRouterService\x12S\n\x08\x43onverse\x12 .remit.router.v1.ConverseRequest\x1a!.remit.router.v1.ConverseResponse(\x01\x30\x01\x12U\n\nCheckModel\x12\".remit.router.v1.CheckModelRequest\x1a#.remit.router.v1.CheckModelResponse\x12\x46\n\x05\x45mbed\x12\x1d.remit.router.v1.EmbedRequest\x1a\x1e.remit.router.v1.EmbedResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'remit.router.v1.router_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_CLIENT_HEADERSENTRY']._loaded_options = None
+  _globals['_CLIENT_HEADERSENTRY']._serialized_options = b'8\001'
+  _globals['_TOOLCHOICE']._serialized_start=1877
+  _globals['_TOOLCHOICE']._serialized_end=1966
   _globals['_CONVERSEREQUEST']._serialized_start=78
-  _globals['_CONVERSEREQUEST']._serialized_end=206
-  _globals['_SETUP']._serialized_start=209
-  _globals['_SETUP']._serialized_end=359
-  _globals['_CONVERSERESPONSE']._serialized_start=362
-  _globals['_CONVERSERESPONSE']._serialized_end=552
-  _globals['_CHECKMODELREQUEST']._serialized_start=554
-  _globals['_CHECKMODELREQUEST']._serialized_end=588
-  _globals['_CHECKMODELRESPONSE']._serialized_start=590
-  _globals['_CHECKMODELRESPONSE']._serialized_end=642
-  _globals['_ROUTERSERVICE']._serialized_start=645
-  _globals['_ROUTERSERVICE']._serialized_end=832
+  _globals['_CONVERSEREQUEST']._serialized_end=245
+  _globals['_PAYER']._serialized_start=247
+  _globals['_PAYER']._serialized_end=309
+  _globals['_SETUP']._serialized_start=312
+  _globals['_SETUP']._serialized_end=546
+  _globals['_OPTIONS']._serialized_start=549
+  _globals['_OPTIONS']._serialized_end=864
+  _globals['_CLIENT']._serialized_start=867
+  _globals['_CLIENT']._serialized_end=1042
+  _globals['_CLIENT_HEADERSENTRY']._serialized_start=996
+  _globals['_CLIENT_HEADERSENTRY']._serialized_end=1042
+  _globals['_CONVERSERESPONSE']._serialized_start=1045
+  _globals['_CONVERSERESPONSE']._serialized_end=1292
+  _globals['_FAULT']._serialized_start=1295
+  _globals['_FAULT']._serialized_end=1495
+  _globals['_FAULT_KIND']._serialized_start=1368
+  _globals['_FAULT_KIND']._serialized_end=1495
+  _globals['_EMBEDREQUEST']._serialized_start=1498
+  _globals['_EMBEDREQUEST']._serialized_end=1643
+  _globals['_EMBEDRESPONSE']._serialized_start=1646
+  _globals['_EMBEDRESPONSE']._serialized_end=1785
+  _globals['_CHECKMODELREQUEST']._serialized_start=1787
+  _globals['_CHECKMODELREQUEST']._serialized_end=1821
+  _globals['_CHECKMODELRESPONSE']._serialized_start=1823
+  _globals['_CHECKMODELRESPONSE']._serialized_end=1875
+  _globals['_ROUTERSERVICE']._serialized_start=1969
+  _globals['_ROUTERSERVICE']._serialized_end=2228
 # @@protoc_insertion_point(module_scope)

@@ -5,14 +5,16 @@ from contextlib import suppress
 
 import httpx
 
-from remit_core import contracts, settings
+from remit_core import contracts, provider_settings
 from remit_core.errors import Failed, NotFound
 from remit_core.pb.vault_pb2 import GetSecretRequest
 from remit_core.presets import PRESETS
 
 
 class Account:
-    def __init__(self, name: str, section: settings.Provider, vault: contracts.Vault) -> None:
+    def __init__(
+        self, name: str, section: provider_settings.Provider, vault: contracts.Vault
+    ) -> None:
         self.name = name
         self.preset = preset = PRESETS[section.kind]
         self.timeout = section.timeout
@@ -26,8 +28,8 @@ class Account:
         self.url = self._parsed(url)
         self.place = str(self.url.copy_with(userinfo=b"", query=None))  # Fit to show.
         # Whether this is a preset's own service, and not some other that speaks its wire.
-        self.official = self._serves(preset.base_url)
-        self.quirks = next((p.quirks for p in PRESETS.values() if self._serves(p.base_url)), None)
+        self.official = self.serves(preset.base_url)
+        self.quirks = next((p.quirks for p in PRESETS.values() if self.serves(p.base_url)), None)
 
         self._secret = section.api_key_secret
         self._variable = section.api_key_env
@@ -74,6 +76,6 @@ class Account:
                 return parsed
         raise Failed(f"{self.url_setting} is not a URL. Write it like http://127.0.0.1:8000/v1.")
 
-    def _serves(self, url: str) -> bool:
+    def serves(self, url: str) -> bool:
         other = httpx.URL(url)
         return (self.url.scheme, self.url.netloc) == (other.scheme, other.netloc)

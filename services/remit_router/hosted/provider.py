@@ -1,24 +1,32 @@
-import asyncio
-import random
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Hashable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
+from hashlib import sha256
 
 from remit_core.errors import Failed
 from remit_core.pb.model_pb2 import Message, Notice
-from remit_core.pb.router_pb2 import Setup
-from remit_core.presets import Quirks
+from remit_core.pb.router_pb2 import EmbedRequest, EmbedResponse, Setup
+from remit_core.presets import PRESETS, Quirks
+from remit_router.history import alternating, kind_of
 from remit_router.hosted import failures
 from remit_router.hosted.account import Account
 from remit_router.hosted.anthropic import AnthropicWire
 from remit_router.hosted.endpoint import Endpoint
 from remit_router.hosted.failures import Cause, Failure
 from remit_router.hosted.openai import OpenAIWire
+from remit_router.hosted.transport import is_loopback
 from remit_router.hosted.wire import Json, Wire
-from remit_router.model import Chunks, Model, Piece
+from remit_router.model import History, Model, Piece, Setback, Traits, Trouble, appended
 
-BACKOFF_SECONDS = (0.25, 1, 2, 4)
-LONGEST_WAIT_SECONDS = 60
+_TROUBLES = {
+    Cause.RATE: Trouble.RATE_LIMIT,
+    Cause.CREDIT: Trouble.NO_CREDIT,
+    Cause.SERVER: Trouble.FAULT,
+    Cause.DROPPED: Trouble.FAULT,
+    Cause.UNREACHABLE: Trouble.OUTAGE,
+    Cause.SILENT: Trouble.OUTAGE,
+    Cause.NOT_FOUND: Trouble.UNKNOWN_MODEL,
+}
 
 
 class HostedProvider:
@@ -31,15 +39,34 @@ class HostedProvider:
         )
         self.endpoint = Endpoint(account, self.wire)
 
+    @property
+    def vendor(self) -> str:
+        return next((name for name, p in PRESETS.items() if self.account.serves(p.base_url)), "")
+
+    def is_local(self, model: str) -> bool:
+        return is_loopback(self.account.url.host)
+
+    async def credential(self) -> str:
+        return sha256((await self.account.key()).encode()).hexdigest()[:8]
+
+    async def models(self) -> list[str]:
+        key = await self.account.key()
+        try:
+            return await self.endpoint.models(key)
+        except Failure as failure:
+            raise failure.explain(self.account, key) from None
+
+    async def traits(self, model: str) -> Traits:
+        return Traits()
+
+    async def embed(self, model: str, request: EmbedRequest) -> EmbedResponse:
+        raise Failed(f"{self.account} has no embeddings.")
+
     async def default_model(self) -> str:
         account, usual = self.account, self.account.preset.default_model
         if account.official and usual:
             return usual
-        key = await account.key()
-        try:
-            offered = await self.endpoint.models(key)
-        except Failure as failure:
-            raise failure.explain(account, key) from None
+        offered = await self.models()
         if len(offered) == 1:
             return offered[0]
         if usual in offered:
@@ -51,7 +78,7 @@ class HostedProvider:
 
     async def open(self, model: str, setup: Setup) -> Model:
         key, head = await self.account.key(), self.wire.head(model, setup)
-        return HostedModel(self, setup.model, model, key, head, setup.max_output_tokens)
+        return HostedModel(self, setup.model, model, key, head)
 
     async def check(self, model: str) -> str:
         key = await self.account.key()
@@ -98,39 +125,32 @@ class HostedModel:
     model: str
     key: str
     head: bytes
-    token_limit: int
     signed: Sequence[Json] = ()  # Of the last reply, which the next messages begin with.
 
-    def encode(self, messages: Iterable[Message], previous: str) -> bytes:
-        return self.provider.wire.encode(messages, previous, self.name, self.signed)
+    @property
+    def encoding(self) -> Hashable:
+        return self.name
 
-    async def generate(self, history: Chunks) -> AsyncGenerator[Piece | Notice]:
-        provider, backoff, begun = self.provider, iter(BACKOFF_SECONDS), False
-        while True:
-            body = provider.wire.body(self.head, history, self.token_limit)
-            draft = provider.wire.draft(self.token_limit)
-            try:
-                async with aclosing(provider.endpoint.reply(self.key, body, draft)) as pieces:
-                    async for piece in pieces:
-                        begun = True
-                        yield piece
-                self.signed = draft.signed
-                return
-            except Failure as failure:
-                if not begun and provider.wire.adapt(failure.said):
-                    continue
-                wait = None if begun else _wait_after(failure, next(backoff, None))
-                if wait is None:
-                    raise await provider.explain(failure, self.model, self.key) from None
-                what = failure.describe(provider.account, self.key)
-            yield Notice(text=f"{what} Trying again in {wait:.1f} s.")
-            await asyncio.sleep(wait)
+    def extend(self, history: History, messages: Sequence[Message]) -> History:
+        if not (mended := alternating(messages, history.last_kind)):
+            return history
+        more = self.provider.wire.encode(mended, history.last_kind, self.name, self.signed)
+        return History(appended(history.chunks, more), kind_of(mended[-1]))
 
-
-def _wait_after(failure: Failure, backoff: float | None) -> float | None:
-    """None when there is to be no other try."""
-    if backoff is None or not failure.transient:
-        return None
-    if failure.retry_after is None:
-        return backoff * random.uniform(0.75, 1.25)
-    return failure.retry_after if failure.retry_after <= LONGEST_WAIT_SECONDS else None
+    async def generate(self, history: History, token_limit: int) -> AsyncGenerator[Piece | Notice]:
+        provider = self.provider
+        body = provider.wire.body(self.head, history.chunks, token_limit)
+        draft = provider.wire.draft(token_limit)
+        try:
+            async with aclosing(provider.endpoint.reply(self.key, body, draft)) as pieces:
+                async for piece in pieces:
+                    yield piece
+            self.signed = draft.signed
+        except Failure as failure:
+            trouble = _TROUBLES.get(failure.cause, Trouble.OTHER)
+            raise Setback(
+                Trouble.ADAPTED if provider.wire.adapt(failure.said) else trouble,
+                failure.describe(provider.account, self.key),
+                await provider.explain(failure, self.model, self.key),
+                failure.retry_after,
+            ) from None

@@ -17,7 +17,7 @@ def transport_to(url: httpx.URL) -> httpx.AsyncBaseTransport:
 
 
 def _proxy_for(url: httpx.URL) -> httpx.Proxy | None:
-    if _is_loopback(url.host) or urllib.request.proxy_bypass(url.netloc.decode()):
+    if is_loopback(url.host) or urllib.request.proxy_bypass(url.netloc.decode()):
         return None
     proxies = urllib.request.getproxies()
     if not (proxy := proxies.get(url.scheme) or proxies.get("all")):
@@ -25,7 +25,7 @@ def _proxy_for(url: httpx.URL) -> httpx.Proxy | None:
     return httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}")
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

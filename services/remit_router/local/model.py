@@ -1,20 +1,22 @@
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.parser_pb2 import End
 from remit_core.pb.router_pb2 import ConverseRequest, Setup
-from remit_router.history import without_images
+from remit_router.history import alternating, kind_of, without_images
 from remit_router.local import prompt, rails
 from remit_router.local.engine import Engine
 from remit_router.local.grammar import ANSWER, CALL
-from remit_router.model import Chunks, Piece
+from remit_router.model import History, Piece, appended
 
 DEFAULT_TOKEN_LIMIT = 1024
 TINY_BYTES = 2 * 10**9  # Of weights: about a billion parameters.
 
 
 class LocalModel:
+    encoding = "local"
+
     def __init__(self, provider: str, engine: Engine, setup: Setup) -> None:
         self._provider = provider
         self._engine = engine
@@ -24,12 +26,17 @@ class LocalModel:
     def name(self) -> str:
         return f"{self._provider}/{self._engine.loaded.name}"
 
-    def encode(self, messages: Iterable[pb.Message], previous: str) -> bytes:
+    def extend(self, history: History, messages: Sequence[pb.Message]) -> History:
+        if not (mended := alternating(messages, history.last_kind)):
+            return history
         # Protobuf messages that are joined parse as one, with their lists joined.
-        return ConverseRequest(messages=map(without_images, messages)).SerializeToString()
+        more = ConverseRequest(messages=map(without_images, mended)).SerializeToString()
+        return History(appended(history.chunks, more), kind_of(mended[-1]))
 
-    async def generate(self, history: Chunks) -> AsyncGenerator[Piece | pb.Notice]:
-        messages = ConverseRequest.FromString(b"".join(history)).messages
+    async def generate(
+        self, history: History, token_limit: int
+    ) -> AsyncGenerator[Piece | pb.Notice]:
+        messages = ConverseRequest.FromString(b"".join(history.chunks)).messages
         async with self._engine.lock:
             async with aclosing(self._engine.start()) as notices:
                 async for notice in notices:
@@ -41,7 +48,7 @@ class LocalModel:
             *tries, last = prompts(self._setup, messages, longest=window)
             for attempt in (*tries, last):
                 answered = False
-                async with aclosing(self._write(attempt)) as pieces:
+                async with aclosing(self._write(attempt, token_limit)) as pieces:
                     async for piece in pieces:
                         if piece.end is None:
                             answered = True
@@ -50,7 +57,7 @@ class LocalModel:
                             yield piece
                             return
 
-    async def _write(self, attempt: prompt.Prompt) -> AsyncGenerator[Piece]:
+    async def _write(self, attempt: prompt.Prompt, token_limit: int) -> AsyncGenerator[Piece]:
         lines = self._engine.complete(
             # No text may pass for one of the chat template's own tokens.
             messages=[
@@ -58,7 +65,7 @@ class LocalModel:
             ],
             grammar=attempt.grammar,
             grammar_type="lark" if attempt.grammar else None,
-            max_tokens=self._setup.max_output_tokens or DEFAULT_TOKEN_LIMIT,
+            max_tokens=token_limit or DEFAULT_TOKEN_LIMIT,
             temperature=attempt.temperature,
             enable_thinking=False,
         )

@@ -3,17 +3,34 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from remit_core.errors import Failed
-from remit_core.pb.router_pb2 import Setup
+from remit_core.pb.router_pb2 import EmbedRequest, EmbedResponse, Setup
 from remit_router.local.engine import Engine
 from remit_router.local.model import LocalModel
 from remit_router.local.names import DEFAULT, FALLBACK, PREFERRED
-from remit_router.model import Model
+from remit_router.model import Model, Traits
 
 
 class LocalProvider:
+    vendor = "local"
+
     def __init__(self, name: str) -> None:
         self._name = name
         self._engines: dict[str, Engine] = {}
+
+    def is_local(self, model: str) -> bool:
+        return True
+
+    async def credential(self) -> str:
+        return ""
+
+    async def models(self) -> list[str]:
+        return [DEFAULT]
+
+    async def traits(self, model: str) -> Traits:
+        return Traits()
+
+    async def embed(self, model: str, request: EmbedRequest) -> EmbedResponse:
+        raise Failed("The built-in local model makes no embeddings. Name another provider.")
 
     async def default_model(self) -> str:
         return DEFAULT
