@@ -16,10 +16,10 @@ from remit_core.pb.policy_pb2 import VERDICT_ALLOW, VERDICT_ASK, Case, JudgeRequ
 from remit_core.pb.tools_pb2 import Call, Claim, Grant, PreviewRequest
 from remit_core.pb.vault_pb2 import MintGrantsRequest
 from remit_core.ports import Ports
+from remit_core.validation import validate
 from remit_dispatch.authority import Authority
 from remit_dispatch.catalog import Catalog, Source
 from remit_dispatch.sources import Sources
-from remit_dispatch.validation import validate
 
 READING_TOOL = "fs_read"
 

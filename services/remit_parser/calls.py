@@ -2,16 +2,18 @@
 
 import json
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import orjson
 
-from remit_core.pb.model_pb2 import FINISH_COMPLETE, FINISH_LENGTH, Finish, Tool, ToolCall
+from remit_core.errors import Invalid
+from remit_core.pb.model_pb2 import FINISH_COMPLETE, FINISH_LENGTH, Finish, ToolCall
 from remit_core.tool_names import replayable
+from remit_core.validation import validate
 from remit_parser import lenient_json
 from remit_parser.coercion import coerce
 from remit_parser.draft import UNCLOSED, Draft, Unreadable
+from remit_parser.offer import Offer
 from remit_parser.schema import ANYTHING, Schema
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -21,37 +23,37 @@ _CUT_OFF = (
 )
 
 
-def settle(draft: Draft, tools: Sequence[Tool], finish: Finish) -> ToolCall:
-    name = draft.name.strip().removeprefix("functions.")
+def settle(draft: Draft, offer: Offer, finish: Finish) -> ToolCall:
+    name = draft.name
+    if not (tool := offer.find(name)):
+        name = name.strip().removeprefix("functions.")
+        tool = offer.find(name)
+    if name != draft.name:
+        draft.repairs.append("trimmed the tool's name")
+    call = ToolCall(name=tool.name if tool else replayable(name), dialect=draft.dialect)
     try:
         if draft.open_ended and finish != FINISH_COMPLETE:
             raise Unreadable(_CUT_OFF if finish == FINISH_LENGTH else UNCLOSED)
         if draft.problem:
             raise Unreadable(draft.problem)
-        if not _NAME.fullmatch(name):
+        if not tool and offer.gate:
+            raise Unreadable(f"There is no such tool. Use one of: {', '.join(offer.as_told)}.")
+        if not tool and not _NAME.fullmatch(name):
             raise Unreadable(f"{name[:80]!r} is not a tool's name. Use one exactly as listed.")
-        arguments = _arguments(draft, _schema(name, tools))
-    except Unreadable as problem:
-        return refuse(name, str(problem))
-    if name != draft.name:
-        draft.repairs.append("trimmed the tool's name")
-    call = ToolCall(name=name, arguments=arguments)
-    if draft.repairs:
+        call.arguments = _arguments(draft, Schema.parse(tool.input_schema) if tool else ANYTHING)
+        if tool and offer.gate:
+            validate(call.arguments, tool.input_schema)
+    except (Unreadable, Invalid) as problem:
+        call.arguments, call.error = "{}", _sendable(f"This call was not run. {problem}")
+    if draft.repairs or call.error:
         call.repairs.extend(dict.fromkeys(draft.repairs))
+        call.written = _sendable(f"{draft.name} {draft.arguments}")
     return call
 
 
-def refuse(name: str, reason: str) -> ToolCall:
-    # What is quoted from the call may hold half of a surrogate pair, which protobuf rejects.
-    reason = reason.encode(errors="replace").decode()
-    return ToolCall(name=replayable(name), arguments="{}", error=f"This call was not run. {reason}")
-
-
-def _schema(name: str, tools: Sequence[Tool]) -> Schema:
-    for tool in tools:
-        if tool.name == name:
-            return Schema.parse(tool.input_schema)
-    return ANYTHING
+def _sendable(text: str) -> str:
+    # What is quoted from a call may hold half of a surrogate pair, which protobuf rejects.
+    return text.encode(errors="replace").decode()
 
 
 def _arguments(draft: Draft, schema: Schema) -> str:

@@ -18,3 +18,4 @@ class Draft:
     problem: str = ""
     # Nothing marks its end, so the call is whole only if the model stopped by itself.
     open_ended: bool = False
+    dialect: str = ""

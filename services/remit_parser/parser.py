@@ -1,12 +1,15 @@
 """The service: one response for each request."""
 
 import json
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator
 
-from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Tool, ToolCall
+from remit_core.pb import parser_pb2
+from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, ToolCall
 from remit_core.pb.parser_pb2 import End, ParseRequest, ParseResponse, RenderRequest, RenderResponse
-from remit_parser.calls import refuse, settle
+from remit_parser.calls import settle
 from remit_parser.draft import Draft
+from remit_parser.offer import Offer
+from remit_parser.rendering import describe, in_words
 from remit_parser.scanner import Scanner
 
 _AFTER_INVENTED_RESULTS = (
@@ -15,44 +18,53 @@ _AFTER_INVENTED_RESULTS = (
 )
 
 
+_NO_OFFER = Offer(parser_pb2.Offer())
+
+
 class Parser:
     async def parse(self, requests: AsyncIterator[ParseRequest]) -> AsyncGenerator[ParseResponse]:
-        tools: Sequence[Tool] = ()
-        scanner: Scanner | None = None  # A reply with no text never needs one.
+        offer = _NO_OFFER
+        scanner: Scanner | None = None  # A reply with only native calls never needs one.
         async for request in requests:
             if request.HasField("offer"):
-                tools = request.offer.tools
+                offer = Offer(request.offer)
             response, text, last = ParseResponse(), request.text, request.HasField("end")
-            if text and not scanner:
-                scanner = Scanner(has_tools=bool(tools))
-            if scanner:
+            if reasoning := request.reasoning:
+                scanner = scanner or Scanner(offer)
+                scanner.overhear(reasoning)
+            if text or (scanner and last):
+                scanner = scanner or Scanner(offer)
                 scanner.feed(text, response.delta, last=last)
-                response.invented_results = scanner.invented_results
+            if scanner and scanner.invented_results:
+                response.invented_results = True
             if last:
-                response.calls.extend(_calls(request.end, scanner, tools))
+                response.calls.extend(_calls(request.end, scanner, offer))
+                response.started_in_reasoning = bool(scanner and scanner.started_in_reasoning)
                 scanner = None
             yield response
 
     async def render(self, request: RenderRequest) -> RenderResponse:
-        raise NotImplementedError
+        messages = in_words(request.messages, request.dialect)
+        return RenderResponse(description=describe(request.tools), messages=messages)
 
 
-def _calls(end: End, scanner: Scanner | None, tools: Sequence[Tool]) -> list[ToolCall]:
+def _calls(end: End, scanner: Scanner | None, offer: Offer) -> list[ToolCall]:
     finish = end.finish
     drafts = [Draft(call.name, call.arguments) for call in end.calls]
     if drafts and finish in (FINISH_LENGTH, FINISH_REFUSED):
         drafts[-1].open_ended = True  # Even if it is valid: some servers close what was cut off.
-    native = [settle(draft, tools, finish) for draft in drafts]
+    native = [settle(draft, offer, finish) for draft in drafts]
     if not scanner:
         return native
     drafts = scanner.drafts if scanner.drafts or native else scanner.stranded_calls()
-    written = [settle(draft, tools, finish) for draft in drafts]
+    written = [settle(draft, offer, finish) for draft in drafts]
     if written and native:
         # Some servers report a call and leave its markup in the text too.
         seen = set(map(_identity, written))
         native = [call for call in native if _identity(call) not in seen]
     if scanner.invented_results:
-        native = [refuse(call.name, _AFTER_INVENTED_RESULTS) for call in native]
+        doubted = [Draft(c.name, c.arguments, problem=_AFTER_INVENTED_RESULTS) for c in native]
+        native = [settle(draft, offer, finish) for draft in doubted]
     return written + native
 
 

@@ -7,6 +7,7 @@ from remit_parser.cursor import Cursor, Marks, Reading
 from remit_parser.dialects import DIALECTS, END_THINK, RESULT_TAGS, THINK, Dialect
 from remit_parser.draft import Draft
 from remit_parser.markdown import CODE_MARKS, read_code
+from remit_parser.offer import Offer
 
 _BY_OPENER = {dialect.opener: dialect for dialect in DIALECTS}
 _CLOSERS = {dialect.closer for dialect in DIALECTS}
@@ -26,10 +27,15 @@ _IN_REASONING = "It was inside your reasoning. If you meant it, make it again af
 
 
 class Scanner:
-    def __init__(self, *, has_tools: bool) -> None:
+    def __init__(self, offer: Offer) -> None:
         self.drafts: list[Draft] = []
         self.invented_results = False
-        self._has_tools = has_tools
+        self.started_in_reasoning = False
+        self._offer = offer
+        self._has_tools = bool(offer.tools)
+        self._reasoned = False
+        self._retracts = False
+        self._released = False
         self._cursor = Cursor()
         self._reading = self._read()
         self._text: list[str] = []  # Not yet released.
@@ -49,13 +55,21 @@ class Scanner:
         if last:
             self._cursor.end()
         next(self._reading, None)
+        if self._retracts:
+            delta.retracts, self._retracts = True, False
         if self._text:
+            self._released = True
             delta.text = "".join(self._text)
             self._text.clear()
         if self._reasoning:
             delta.reasoning = "".join(self._reasoning)
             self._thought += self._reasoning
             self._reasoning.clear()
+
+    def overhear(self, reasoning: str) -> None:
+        """Takes note of reasoning that the provider has set apart."""
+        self._thought.append(reasoning)
+        self._reasoned = True
 
     def stranded_calls(self) -> list[Draft]:
         """The last call in the reasoning of a reply that says nothing else, to be refused.
@@ -64,13 +78,16 @@ class Scanner:
         """
         if self._answered or self.invented_results or not self._has_tools:
             return []
-        thought = Scanner(has_tools=True)
+        thought = Scanner(self._offer)
+        thought.overhear("")
         thought.feed("".join(self._thought), Delta(), last=True)
         mused = self._mused + thought.drafts
         return [Draft(draft.name, problem=_IN_REASONING) for draft in mused[-1:]]
 
     def _read(self) -> Reading[None]:
         cursor, marks = self._cursor, _MARKS[self._has_tools]
+        if self._offer.starts_in_reasoning and not self._reasoned:
+            yield from self._await_end_of_reasoning()
         while mark := (yield from cursor.until(marks, self._show)):
             if mark in CODE_MARKS:
                 yield from read_code(cursor, mark, self._show)
@@ -103,7 +120,11 @@ class Scanner:
         if mark in _BY_OPENER:
             return (yield from self._read_calls(_BY_OPENER[mark]))
         if mark == THINK:
-            yield from self._read_reasoning()
+            self._reasoned = True
+            yield from self._cursor.spaces()
+            yield from self._read_reasoning(self._reasoning)
+        elif mark == END_THINK and not self._reasoned:
+            self._retract()
         return mark in (THINK, END_THINK) or (mark in _CLOSERS and bool(self.drafts))
 
     def _read_calls(self, dialect: Dialect) -> Reading[bool]:
@@ -116,17 +137,37 @@ class Scanner:
             self._cursor.rewind(start)
             return False
         self.drafts += drafts
+        for draft in drafts:
+            draft.dialect = "hermes"
         if dialect.value_closer:
             self._unescaped += drafts
         return True
 
-    def _read_reasoning(self) -> Reading[None]:
+    def _await_end_of_reasoning(self) -> Reading[None]:
         yield from self._cursor.spaces()
-        while mark := (yield from self._cursor.until(_THOUGHT_END, self._reasoning.append)):
+        held: list[str] = []
+        if not (yield from self._cursor.sees(Marks(THINK))) and (
+            yield from self._read_reasoning(held)
+        ):
+            self._reasoning += held
+            self._reasoned = self.started_in_reasoning = True
+            yield from self._cursor.spaces()
+        else:
+            self._cursor.rewind(0)
+
+    def _read_reasoning(self, pieces: list[str]) -> Reading[bool]:
+        while mark := (yield from self._cursor.until(_THOUGHT_END, pieces.append)):
             quoted = self._cursor.line_before(mark).endswith("`")
             if not quoted or (yield from self._cursor.peek()) != "`":
-                return
-            self._reasoning.append(mark)
+                return True
+            pieces.append(mark)
+        return False
+
+    def _retract(self) -> None:
+        self._reasoning += self._text
+        self._text.clear()
+        self._retracts, self._last_shown = self._released, "\n"
+        self._reasoned = self.started_in_reasoning = True
 
     def _doubt_values(self, closer: str) -> None:
         for draft in self._unescaped:

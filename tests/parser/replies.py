@@ -49,9 +49,15 @@ async def parse_chunks(chunks, native=(), finish=FINISH_COMPLETE, tools=TOOLS):
             ParseRequest(end=End(calls=calls, finish=finish)),
         ]
     )
+    text = reasoning = ""
+    for response in responses:
+        if response.delta.retracts:
+            text, reasoning = "", reasoning + text
+        text += response.delta.text
+        reasoning += response.delta.reasoning
     return Parsed(
-        "".join(response.delta.text for response in responses),
-        "".join(response.delta.reasoning for response in responses),
+        text,
+        reasoning,
         list(responses[-1].calls),
         responses[-1].invented_results,
     )

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from remit_core.errors import Invalid, NotFound
 from remit_core.pb.tools_pb2 import DescribeResponse
+from remit_core.validation import validate
 from remit_dispatch.catalog import Catalog, Source
-from remit_dispatch.validation import validate
 
 
 def catalog_of(*pairs):
