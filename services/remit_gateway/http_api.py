@@ -1,42 +1,39 @@
-"""The HTTP routes, the bearer token, and errors in the shape that OpenAI's clients expect."""
-
-import hmac
-from urllib.parse import unquote
+"""The HTTP routes. Those under /v1 bypass FastAPI, which would double what a request costs."""
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response, WebSocket
 from fastapi.exceptions import RequestValidationError
 from fastapi.requests import HTTPConnection
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from remit_core import binding, contracts, errors, presence
-from remit_core.errors import RemitError, Unauthenticated
+from remit_core.errors import RemitError
 from remit_core.pb import host_pb2
 from remit_core.ports import Ports
 from remit_gateway import websocket_api
-from remit_gateway.completions import Completions
-from remit_gateway.json_format import Json, to_json
-from remit_gateway.openai_format import error_body
-
-_STATUS = {
-    errors.Invalid: 400,
-    errors.Unauthenticated: 401,
-    errors.Denied: 403,
-    errors.NotFound: 404,
-    errors.Conflict: 409,
-    errors.Failed: 502,
-    errors.Unavailable: 503,
-    errors.StorageFull: 507,
-}
+from remit_gateway.authentication import check_token
+from remit_gateway.json_format import Json, error_body, to_json
+from remit_gateway.problems import Problem
+from remit_gateway.v1.api import Api
 
 
-def application(ports: Ports) -> FastAPI:
+def application(ports: Ports) -> ASGIApp:
+    v1, others = Api(ports), _other_routes(ports)
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        app = v1 if scope["type"] == "http" and scope["path"].startswith("/v1/") else others
+        await app(scope, receive, send)
+
+    return route
+
+
+def _other_routes(ports: Ports) -> FastAPI:
     app = FastAPI(openapi_url=None)
     token = ports.settings.home.token.encode()
 
     async def authenticate(connection: HTTPConnection) -> None:
-        if not hmac.compare_digest(_bearer(connection).encode(), token):
-            raise Unauthenticated.token()
+        check_token(token, connection.headers, connection.scope.get("subprotocols", ()))
 
     @app.get("/healthz")
     async def alive() -> Response:
@@ -50,12 +47,8 @@ def application(ports: Ports) -> FastAPI:
 
     @app.exception_handler(RemitError)
     async def explain(_: Request, error: RemitError) -> Response:
-        status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
-        # A retry only joins the same turn, so it helps only when that turn's end was not heard.
-        headers = {"x-should-retry": "true" if status == 503 else "false"}
-        if status == 401:
-            headers["www-authenticate"] = "Bearer"
-        return JSONResponse(error_body(error), status, headers)
+        problem = Problem.of(error)
+        return JSONResponse(error_body(error), problem.status, problem.headers)
 
     @app.exception_handler(HTTPException)
     async def refuse(_: Request, error: HTTPException) -> Response:
@@ -72,23 +65,8 @@ def application(ports: Ports) -> FastAPI:
     async def converse(socket: WebSocket) -> None:
         await websocket_api.Connection(socket, methods).serve()
 
-    completions = Completions(ports)
-    v1 = APIRouter(prefix="/v1", dependencies=[Depends(authenticate)])
-    v1.add_api_route("/models", completions.list_models)
-    v1.add_api_route("/models/agent/{agent}", completions.get_model)
-    v1.add_api_route("/chat/completions", completions.create, methods=["POST"])
-    app.include_router(v1)
     app.include_router(_host_verbs(ports), dependencies=[Depends(authenticate)])
     return app
-
-
-def _bearer(connection: HTTPConnection) -> str:
-    """A browser cannot set a WebSocket's headers, so it offers the token as a subprotocol."""
-    for offer in connection.scope.get("subprotocols", ()):
-        if offer.startswith("bearer."):
-            return unquote(offer.removeprefix("bearer."))
-    scheme, _, given = connection.headers.get("authorization", "").partition(" ")
-    return given if scheme.lower() == "bearer" else ""
 
 
 def _host_verbs(ports: Ports) -> APIRouter:

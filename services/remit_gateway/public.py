@@ -75,6 +75,8 @@ async def _http(ports: Ports) -> AsyncIterator[str]:
         lifespan="off",
         log_config=None,
         access_log=False,
+        proxy_headers=False,
+        server_header=False,
         timeout_graceful_shutdown=1,
     )
     server = _HttpServer(config)

@@ -15,8 +15,7 @@ from remit_core import binding, tracing
 from remit_core.binding import Handler, Method
 from remit_core.errors import Invalid, NotFound, RemitError, explain
 from remit_core.ports import Bus
-from remit_gateway.json_format import Json, from_json, to_json
-from remit_gateway.openai_format import error_body
+from remit_gateway.json_format import Json, error_body, from_json, to_json
 
 SUBPROTOCOL = "remit"
 LIST_METHODS = "ListMethods"

@@ -140,7 +140,7 @@ def test_errors_come_in_the_clients_own_terms(client, model):
         (b"{", 400, "JSON"),
         (b'{"model": "agent/default", "messages": []}', 400, "messages"),
         (b'{"model": "agent/default", "messages": [{"role": "user"}]}', 400, "empty"),
-        (b" " * (8 * 2**20 + 1), 413, "8 MiB"),
+        (b" " * (32 * 2**20 + 1), 413, "32 MiB"),
     ],
     ids=["not JSON", "no messages", "no text", "too large"],
 )

@@ -9,8 +9,8 @@ from remit.testing import ScriptedModel
 from remit_core import binding, contracts, settings_file, tables
 from remit_core.errors import Failed, Invalid
 from remit_core.pb.gateway_pb2 import DiagnoseRequest, RunRequest
-from remit_gateway import completions
 from remit_gateway.json_format import from_json
+from remit_gateway.v1 import agents
 
 
 def test_the_manual_lists_every_public_method():
@@ -28,14 +28,14 @@ def test_an_endless_number_is_only_a_bad_request():
 
 async def test_a_request_is_remembered_only_for_a_while(embedded_ports, monkeypatch):
     async with embedded_ports() as ports:
-        first = await completions.remembered_id(ports.store, "ab-old", is_retry=False)
-        assert await completions.remembered_id(ports.store, "ab-old", is_retry=True) == first
-        later = completions.now_ms() + completions.RETRY_MS
-        monkeypatch.setattr(completions, "now_ms", lambda: later)
-        await completions.remembered_id(ports.store, "ab-new", is_retry=False)
+        first = await agents.remembered_id(ports.store, "ab-old", is_retry=False)
+        assert await agents.remembered_id(ports.store, "ab-old", is_retry=True) == first
+        later = agents.now_ms() + agents.RETRY_MS
+        monkeypatch.setattr(agents, "now_ms", lambda: later)
+        await agents.remembered_id(ports.store, "ab-new", is_retry=False)
         [row] = await ports.store.keys(tables.REQUESTS)
         assert b"old" not in (await ports.store.get(tables.REQUESTS, row)).value
-        assert await completions.remembered_id(ports.store, "ab-old", is_retry=True) != first
+        assert await agents.remembered_id(ports.store, "ab-old", is_retry=True) != first
 
 
 async def test_a_server_whose_http_cannot_start_is_not_ready(home, monkeypatch):

@@ -1,0 +1,90 @@
+"""What a client asks and is told, whatever its format and whoever answers."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from remit_core.errors import Invalid
+from remit_core.pb.model_pb2 import Reply, ToolCall
+from remit_core.pb.router_pb2 import TOOL_CHOICE_REQUIRED, Client, ConverseRequest, Setup
+from remit_gateway.json_format import Json
+from remit_gateway.problems import Problem
+from remit_gateway.v1.fields import each, encoded, filled, optional, without
+from remit_gateway.v1.history import History
+
+AGENT = "agent/"
+
+
+class Chat:
+    """A request, which its format's reader fills in."""
+
+    def __init__(self, body: Json) -> None:
+        self.body = body
+        self.model = filled(body, "model")
+        self.for_agent = self.model.startswith(AGENT)
+        self.stream = bool(optional(body, "stream", bool))
+        self.choices = 1
+        self.request = ConverseRequest()
+        self.setup = self.request.setup
+        self.setup.model = self.model
+        self.history = History(self.request, hoisting=self.for_agent)
+
+    def read_messages(self, read: Callable[[History, Json], None]) -> None:
+        history = self.history
+        if not each(self.body, "messages", lambda message: read(history, message)):
+            raise Invalid("messages must be an array of at least one message.")
+        history.close()
+
+
+def pass_through(
+    client: Client, wire: str, body: Json, read: Collection[str], defined: Collection[str]
+) -> Json:
+    """Hands on the fields that the format does not define, and returns the others not read."""
+    client.native.wire = wire
+    left = without(body, read)
+    if unknown := without(left, defined):
+        client.unknown_fields = encoded(unknown)
+    return {name: value for name, value in left.items() if name in defined}
+
+
+@dataclass(slots=True)
+class Ending:
+    """How one choice came out."""
+
+    reply: Reply
+    remit: Json  # What Remit has to say of it.
+    calls: Sequence[ToolCall] = ()  # Those of the reply that the client may run.
+    postscript: str = ""  # What the person must know, for clients that show nothing but the text.
+    unread: list[Json] = field(default_factory=list)  # What no delta has taken along.
+
+
+class Answer(Protocol):
+    """In a client's format: either `whole`, or a stream's events."""
+
+    def whole(self, endings: Sequence[Ending]) -> Json: ...
+
+    def delta(self, choice: int, text: str, reasoning: str, unread: Sequence[Json] = ()) -> bytes:
+        """The first one opens the stream, even if it is empty."""
+
+    def close(self, endings: Sequence[Ending]) -> bytes: ...
+
+
+class Format(NamedTuple):
+    read: Callable[[Json, Mapping[str, str]], Chat]
+    answer: Callable[[Chat, str], Answer]  # Takes the answer's id.
+    model: Callable[[str], Json]
+    models: Callable[[list[Json]], Json]
+    error: Callable[[Problem], Json]
+    event: Callable[[Json], bytes]
+    filler: bytes  # An event that says nothing.
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def require_tool(setup: Setup, name: str) -> None:
+    if all(tool.name != name for tool in setup.tools):
+        raise Invalid(f'tool_choice names "{name}", which is not among the tools.')
+    setup.options.tool_choice = TOOL_CHOICE_REQUIRED
+    setup.options.required_tool = name

@@ -1,0 +1,164 @@
+"""A completion, whole or in chunks."""
+
+import time
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+
+import orjson
+
+from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Reply, ToolCall, Usage
+from remit_gateway.json_format import Json
+from remit_gateway.v1 import seals
+from remit_gateway.v1.chat import Chat, Ending, paragraphs
+from remit_gateway.v1.openai.leftovers import Leftovers, merge
+from remit_gateway.v1.openai.messages import CUSTOM_INPUT, WIRE
+from remit_gateway.v1.openai.request import is_legacy
+
+_FINISHES = {FINISH_LENGTH: "length", FINISH_REFUSED: "content_filter"}
+
+
+def event(fields: Json) -> bytes:
+    return b"data: %b\n\n" % orjson.dumps(fields)
+
+
+class Completion:
+    def __init__(self, chat: Chat, answer_id: str) -> None:
+        self._chat = chat
+        self._legacy = is_legacy(chat.body)
+        self._head = {
+            "id": f"chatcmpl-{answer_id}",
+            "object": "chat.completion.chunk" if chat.stream else "chat.completion",
+            "created": int(time.time()),
+            "model": chat.model,
+        }
+        self._opened = False
+        self._spoken: set[int] = set()
+        self._leftovers = Leftovers()
+
+    def whole(self, endings: Sequence[Ending]) -> Json:
+        choices = []
+        for index, ending in enumerate(endings):
+            _, choice, message = self._leftovers.take(ending.unread)
+            reply = ending.reply
+            text = paragraphs(reply.text, ending.postscript)
+            message |= {"role": "assistant", "content": text or (None if ending.calls else "")}
+            if reply.reasoning:
+                message["reasoning_content"] = reply.reasoning
+            message |= self._calls_and_signature(ending)
+            finish = self._finish(ending)
+            choices.append(choice | {"index": index, "message": message, "finish_reason": finish})
+        totals = {"usage": self._usage(endings), "remit": _remit(endings)}
+        return self._leftovers.top | self._head | {"choices": choices} | totals
+
+    def delta(self, choice: int, text: str, reasoning: str, unread: Sequence[Json] = ()) -> bytes:
+        top, fields, delta = self._leftovers.take(unread)
+        if reasoning:
+            delta["reasoning_content"] = reasoning
+        if text:
+            delta["content"] = text
+            self._spoken.add(choice)
+        return self._opening() + (
+            self._chunk(choice, delta, top, fields) if delta or fields else b""
+        )
+
+    def close(self, endings: Sequence[Ending]) -> bytes:
+        events = []
+        for index, ending in enumerate(endings):
+            gap = "\n\n" * bool(ending.postscript and index in self._spoken)
+            events.append(self.delta(index, gap + ending.postscript, "", ending.unread))
+            rest = self._calls_and_signature(ending)
+            for position, call in enumerate(rest.pop("tool_calls", ())):
+                events.append(self._chunk(index, {"tool_calls": [call | {"index": position}]}))
+            if rest:
+                events.append(self._chunk(index, rest))
+            top = self._leftovers.top
+            if ending is endings[-1]:
+                top = top | {"remit": _remit(endings)}
+            events.append(self._chunk(index, {}, top, {"finish_reason": self._finish(ending)}))
+        if (self._chat.body.get("stream_options") or {}).get("include_usage"):
+            totals = {"choices": [], "usage": self._usage(endings)}
+            events.append(event(self._leftovers.top | self._head | totals))
+        return b"".join(events) + b"data: [DONE]\n\n"
+
+    def _opening(self) -> bytes:
+        """Accumulators expect to meet the choices in order."""
+        if self._opened:
+            return b""
+        self._opened, delta = True, {"role": "assistant", "content": ""}
+        return b"".join(self._chunk(index, delta) for index in range(self._chat.choices))
+
+    def _chunk(
+        self, index: int, delta: Json, top: Json | None = None, fields: Json | None = None
+    ) -> bytes:
+        choice = {"index": index, "delta": delta, "finish_reason": None, **(fields or {})}
+        return event({**(top or {}), **self._head, "choices": [choice]})
+
+    def _finish(self, ending: Ending) -> str:
+        calling = "function_call" if self._legacy else "tool_calls"
+        return _FINISHES.get(ending.reply.finish) or (calling if ending.calls else "stop")
+
+    def _calls_and_signature(self, ending: Ending) -> Json:
+        fields = _signature(ending.reply)
+        extras: Iterable[Json] = chain(fields.pop("tool_calls", ()), repeat({}))
+        if not ending.calls:
+            return fields
+        if self._legacy:
+            if len(ending.calls) > 1:
+                ending.remit["notices"].append("`functions` has room for only the first call.")
+            return fields | {"function_call": _function(ending.calls[0])}
+        custom = {t["custom"]["name"] for t in self._chat.body.get("tools") or () if _is_custom(t)}
+        calls = zip(ending.reply.calls, extras, strict=False)
+        return fields | {
+            "tool_calls": [more | _call(c, custom) for c, more in calls if not c.error]
+        }
+
+    def _usage(self, endings: Sequence[Ending]) -> Json:
+        usage: Json = {}
+        for ending in endings:
+            merge(usage, _counts(ending.reply.usage), adding=(int, float))
+        details = self._leftovers.usage
+        merge(details, usage)
+        return details
+
+
+def _is_custom(tool: Json) -> bool:
+    return tool.get("type") == "custom"
+
+
+def _signature(reply: Reply) -> Json:
+    if not reply.signed.json:
+        return {}
+    if reply.signed.wire == WIRE:
+        return dict(orjson.loads(reply.signed.json))
+    # In OpenRouter's shape, which many clients know to send back.
+    detail = {"type": "reasoning.encrypted", "data": seals.seal(reply), "format": "unknown"}
+    return {"reasoning_details": [detail | {"index": 0}]}
+
+
+def _call(call: ToolCall, custom: set[str]) -> Json:
+    if call.name in custom:
+        text = orjson.loads(call.arguments)[CUSTOM_INPUT]
+        return {"id": call.id, "type": "custom", "custom": {"name": call.name, "input": text}}
+    return {"id": call.id, "type": "function", "function": _function(call)}
+
+
+def _function(call: ToolCall) -> Json:
+    return {"name": call.name, "arguments": call.arguments}
+
+
+def _counts(usage: Usage) -> Json:
+    read, written = usage.input_tokens, usage.output_tokens
+    counts: Json = {"prompt_tokens": read, "completion_tokens": written}
+    counts["total_tokens"] = read + written
+    if usage.cache_read_tokens or usage.cache_write_tokens:
+        counts["prompt_tokens_details"] = {
+            "cached_tokens": usage.cache_read_tokens,
+            "cache_write_tokens": usage.cache_write_tokens,
+        }
+    if usage.HasField("cost"):
+        counts["cost"] = usage.cost
+    return counts
+
+
+def _remit(endings: Sequence[Ending]) -> Json:
+    return endings[0].remit if len(endings) == 1 else {"choices": [e.remit for e in endings]}
