@@ -32,6 +32,7 @@ lint: .venv/with-dev
 bench: .venv/with-bench servers
 	$(BIN)/python -m bench
 	$(BIN)/python -m bench.length
+	$(BIN)/python -m bench.proxy
 
 soak: .venv/with-dev servers
 	$(BIN)/pytest tests/soak --timeout 3600 -s
