@@ -1,49 +1,152 @@
-"""Makes any history one that the strictest provider accepts.
+"""Makes any history one that its provider accepts.
 
-Gaps are filled and nothing is rewritten, so what was encoded before stays valid, for our cache
-and for the provider's.
+Gaps are filled and nothing earlier is rewritten, so what was encoded before stays valid, for our
+cache and for the provider's. A reply and its results always come in one batch.
 """
 
-from collections.abc import Iterable
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+
+import orjson
 
 from remit_core.pb import model_pb2 as pb
+from remit_core.tool_names import replayable
 
+BLANK = "(empty message)"
 _NO_REPLY = pb.Message(reply=pb.Reply(text="(no reply)"))
 _CONTINUE = pb.Message(user="Continue.")
-_BLANK = pb.Message(user="(empty message)")
 _UNSEEN = "[An image is left out here, as this model cannot see images.]"
 _OUTCOMES = {
     pb.OUTCOME_FAILED: "[failed] ",
     pb.OUTCOME_REFUSED: "[not run] ",
     pb.OUTCOME_UNKNOWN: "[outcome unknown] ",
 }
+_GOOD_IDS = {"plain": r"[A-Za-z0-9_-]{1,40}", "nine": r"[A-Za-z0-9]{9}"}
 
 
 def kind_of(message: pb.Message) -> str:
     return message.WhichOneof("kind") or "user"
 
 
-def alternating(messages: Iterable[pb.Message], previous: str) -> list[pb.Message]:
-    """None is blank, the user speaks first, the two sides take turns, and the model is next."""
+def alternating(
+    messages: Iterable[pb.Message], previous: str, *, fillers: bool = True, prefill: bool = False
+) -> list[pb.Message]:
+    """None is blank, the user speaks first, the two sides take turns, and the model is next.
+
+    Without `fillers` the user may speak twice. With `prefill` the model may go on with its reply.
+    """
     mended = []
     for message in messages:
         kind = kind_of(message)
         if kind == "user":
-            if previous in ("user", "result"):
+            if fillers and previous in ("user", "result"):
                 mended.append(_NO_REPLY)
-            mended.append(message if message.user.strip() or message.images else _BLANK)
+            said = bool(message.user.strip() or message.images or message.native.essential)
+            mended.append(message if said else pb.Message(user=BLANK))
         elif kind == "reply":
+            said = bool(
+                message.reply.calls or message.reply.text.strip() or message.native.essential
+            )
+            if not (said or fillers):
+                continue
             if previous in ("", "reply"):
                 mended.append(_CONTINUE)
-            mended.append(
-                message if message.reply.calls or message.reply.text.strip() else _NO_REPLY
-            )
+            mended.append(message if said else _NO_REPLY)
         else:
             mended.append(message)
         previous = kind
-    if previous in ("", "reply"):
+    if not previous or (previous == "reply" and (not prefill or mended[-1:] == [_NO_REPLY])):
         mended.append(_CONTINUE)
     return mended
+
+
+def paired(messages: Iterable[pb.Message]) -> list[pb.Message]:
+    """Every call has a result, and every result a call, which a client's trimming may undo."""
+    mended: list[pb.Message] = []
+    for leader, results in _steps(messages):
+        if leader:
+            mended.append(leader)
+            if leader.native.essential:  # It may hold calls that only its own format can see.
+                mended += results
+                continue
+        awaited = [call.id for call in leader.reply.calls] if leader else []
+        strays = []
+        for message in results:
+            if (result := message.result).call_id in awaited:
+                awaited.remove(result.call_id)
+                mended.append(message)
+            else:
+                text = f"[Output of an earlier tool call, not from the user]\n{result_text(result)}"
+                strays.append(pb.Message(user=text, images=result.images))
+        lost = (pb.ToolResult(call_id=call_id, outcome=pb.OUTCOME_UNKNOWN) for call_id in awaited)
+        mended += [*(pb.Message(result=result) for result in lost), *strays]
+    return mended
+
+
+def _steps(messages: Iterable[pb.Message]) -> Iterator[tuple[pb.Message | None, list[pb.Message]]]:
+    """Each message that is no result, with the results that follow it."""
+    leader, results = None, []
+    for message in messages:
+        if message.HasField("result"):
+            results.append(message)
+        else:
+            yield leader, results
+            leader, results = message, []
+    yield leader, results
+
+
+def with_valid_calls(messages: Sequence[pb.Message], ids: str, earlier: int) -> list[pb.Message]:
+    """Arguments are objects, and ids have the form `ids`. `earlier` calls came before these."""
+    mended: list[pb.Message] = []
+    numbers = count(earlier)
+    taken: set[str] = set()
+    renamed: dict[str, list[str]] = {}
+    for message in messages:
+        if calls := message.reply.calls:
+            renamed, original = {}, message
+            for place, call in enumerate(calls):
+                call_id = _call_id(call, ids, next(numbers), taken)
+                taken.add(call_id)
+                renamed.setdefault(call.id, []).append(call_id)
+                arguments = call.arguments if _is_object(call.arguments) else "{}"
+                if (call_id, arguments) != (call.id, call.arguments):
+                    message = _copy(message) if message is original else message
+                    changed = message.reply.calls[place]
+                    changed.id, changed.arguments = call_id, arguments
+        elif message.HasField("result"):
+            call_id = (renamed.get(message.result.call_id) or [message.result.call_id]).pop(0)
+            if call_id != message.result.call_id:
+                message = _copy(message)
+                message.result.call_id = call_id
+        mended.append(message)
+    return mended
+
+
+def _call_id(call: pb.ToolCall, form: str, number: int, taken: set[str]) -> str:
+    """It depends on nothing that comes later, so it is the same in every request."""
+    if form == "kimi":
+        return f"functions.{replayable(call.name)}:{number}"
+    if form == "any":
+        return call.id or f"call{number:05}"
+    call_id = call.id
+    while call_id in taken or not re.fullmatch(_GOOD_IDS[form], call_id):
+        call_id = hashlib.sha256(f"{call_id}:{number}".encode()).hexdigest()[:9]
+    return call_id
+
+
+def _is_object(arguments: str) -> bool:
+    try:
+        return isinstance(orjson.loads(arguments), dict)
+    except orjson.JSONDecodeError:
+        return False
+
+
+def _copy(message: pb.Message) -> pb.Message:
+    copy = pb.Message()
+    copy.CopyFrom(message)
+    return copy
 
 
 def without_images(message: pb.Message) -> pb.Message:

@@ -31,6 +31,7 @@ class ScriptedServer:
         self.models = models
         self.requests = []
         self.headers = []
+        self.listings = []  # The headers of each request for the list of models.
         self.peers = set()
         self.hung_up = asyncio.Event()
 
@@ -53,7 +54,7 @@ class ScriptedServer:
         return f'[providers.main]\nkind = "{self.kind}"\nbase_url = "{self.url}"\n{extra}\n'
 
     async def _models(self, request):
-        self.headers.append(request.headers)
+        self.listings.append(request.headers)
         if isinstance(self.models, Plain):
             return _plain(self.models)
         return web.json_response({"data": [{"id": name} for name in self.models]})
@@ -198,7 +199,7 @@ class AnthropicServer(ScriptedServer):
         for tool in body.get("tools", ()):
             _check_tool(tool["name"], tool["input_schema"])
         roles = "".join(message["role"][0] for message in body["messages"])
-        assert re.fullmatch(r"u(au)*", roles), f"roles out of order: {roles}"
+        assert re.fullmatch(r"u+(au+)*", roles), f"roles out of order: {roles}"
         for before, blocks in pairwise([[], *(m["content"] for m in body["messages"])]):
             assert blocks, "empty message"
             calls = [block["id"] for block in before if block["type"] == "tool_use"]

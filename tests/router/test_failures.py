@@ -128,7 +128,7 @@ async def test_silence(router_for):
 
 
 async def test_an_endless_reply(router_for, monkeypatch):
-    monkeypatch.setattr("remit_router.hosted.endpoint.MAX_STREAM_BYTES", 1000)
+    monkeypatch.setattr("remit_router.hosted.endpoint.MAX_BYTES", 1000)
     router = await router_for(OpenAIServer([b"data: " + b"x" * 2000, asyncio.Event()]))
     assert "without end" in await failure(router)
 

@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.router_pb2 import Setup
 from remit_core.presets import Quirks
-from remit_router.history import alternating, kind_of
 from remit_router.hosted.anthropic import AnthropicWire
+from remit_router.hosted.framing import Events
+from remit_router.hosted.model import extended
 from remit_router.hosted.openai import OpenAIWire
-from remit_router.hosted.sse import Events
+from remit_router.hosted.wire import Target
+from remit_router.model import History
 from remit_router.schemas import parameters
 from tests.router.servers import AnthropicServer, OpenAIServer
 from tests.router.talk import PICTURE, READ, results, user
@@ -32,18 +34,16 @@ requests = st.lists(steps, max_size=3).map(lambda steps: [m for step in steps fo
 
 @pytest.mark.parametrize(
     ("wire", "server"),
-    [(OpenAIWire(Quirks()), OpenAIServer), (AnthropicWire(), AnthropicServer)],
+    [(OpenAIWire(), OpenAIServer), (AnthropicWire(), AnthropicServer)],
     ids=["openai", "anthropic"],
 )
 @given(st.lists(requests, min_size=1, max_size=4), texts, st.booleans())
 def test_any_history_makes_a_valid_request(wire, server, requests, guidance, with_tools):
-    head = wire.head("m", Setup(guidance=guidance, tools=[READ] * with_tools))
-    history, previous = (), ""
+    setup = Setup(guidance=guidance, tools=[READ] * with_tools)
+    request, history = wire.open(Target("main/m", "m", Quirks()), setup), History()
     for messages in requests:
-        if mended := alternating(messages, previous):
-            history += (wire.encode(mended, previous, ""),)
-            previous = kind_of(mended[-1])
-        server.check(json.loads(b"".join(wire.body(head, history, 0))))
+        history = extended(history, messages, request)
+        server.check(json.loads(b"".join(request.body(history, 0))))
 
 
 @given(

@@ -19,7 +19,7 @@ async def test_the_configured_provider_comes_first_and_gets_no_usual_key(router_
     answer = await ask(await router_for(server), model="")
     assert answer.reply.model == "main/only"
     assert "Using main/only" in answer.notices[0].text
-    assert not any("authorization" in headers for headers in server.headers)
+    assert not any("authorization" in headers for headers in server.headers + server.listings)
 
 
 async def test_a_key_in_the_environment_picks_its_preset(run, start_router, monkeypatch):

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from typing import NamedTuple
 
 import httpx
 
@@ -10,26 +11,45 @@ from remit_core.errors import Failed, NotFound
 from remit_core.pb.vault_pb2 import GetSecretRequest
 from remit_core.presets import PRESETS
 
+_SHORTEST_SECRET = 8
+
+
+class Access(NamedTuple):
+    """What lets Remit in."""
+
+    key: str = ""  # Empty for a server that needs none.
+    headers: tuple[tuple[str, str], ...] = ()
+    secrets: tuple[str, ...] = ()  # What no message may show.
+
 
 class Account:
     def __init__(
         self, name: str, section: provider_settings.Provider, vault: contracts.Vault
     ) -> None:
         self.name = name
+        self.section = section
         self.preset = preset = PRESETS[section.kind]
         self.timeout = section.timeout
         self._vault = vault
 
         from_environment = "" if section.base_url else os.environ.get(preset.url_env, "").strip()
-        url = (section.base_url or from_environment or preset.base_url).rstrip("/")
         self.url_setting = (
             preset.url_env if from_environment else f"providers.{name}.base_url in remit.toml"
         )
-        self.url = self._parsed(url)
+        self.url = self._parsed(section.base_url or from_environment or preset.base_url)
         self.place = str(self.url.copy_with(userinfo=b"", query=None))  # Fit to show.
-        # Whether this is a preset's own service, and not some other that speaks its wire.
-        self.official = self.serves(preset.base_url)
-        self.quirks = next((p.quirks for p in PRESETS.values() if self.serves(p.base_url)), None)
+        # The preset whose own service this is, and not some other that speaks its format.
+        origin = f"{self.url.scheme}://{self.url.netloc.decode()}/"
+        hosted = (
+            n for n, p in PRESETS.items() if p.key_env and f"{p.base_url}/".startswith(origin)
+        )
+        self.vendor = next(hosted, "" if preset.key_env else section.kind)
+        self.official = bool(preset.key_env) and self.vendor == section.kind
+        # Whose quirks it has. Two kinds also stand for any server of their format.
+        generic = section.kind in ("openai", "anthropic")
+        self.behaves_as = self.vendor or ("" if generic else section.kind)
+        compatible = preset.wire == "gemini" and self.url.path.endswith("/openai")
+        self.format = section.format or ("openai" if compatible else preset.wire)
 
         self._secret = section.api_key_secret
         self._variable = section.api_key_env
@@ -47,35 +67,54 @@ class Account:
 
     @property
     def key_advice(self) -> str:
-        if self._secret:
-            return f"Store a valid key with `remit secrets set {self._secret}`."
-        if self._variable:
-            return f"Set {self._variable} to a valid key in the environment that Remit starts in."
+        if self._secret or self._variable:
+            return _advice("key", self._variable, self._secret)
         return f"Set api_key_env or api_key_secret under [providers.{self.name}] in remit.toml."
 
-    async def key(self) -> str:
-        """Empty for a server that needs none."""
-        key = os.environ.get(self._variable or "", "").strip()
-        if self._secret:
+    async def access(self) -> Access:
+        key = await self._value("key", self._variable, self._secret, needed=self._key_needed)
+        headers, secrets = [], [key] if key else []
+        for name, (text, variable, secret) in self.section.headers.items():
+            if variable or secret:
+                text = await self._value(f"{name} header", variable, secret, needed=True)
+            if variable or secret or len(text) >= _SHORTEST_SECRET:
+                secrets.append(text)
+            headers.append((name, text))
+        return Access(key, tuple(headers), tuple(secrets))
+
+    async def _value(
+        self, what: str, variable: str | None, secret: str | None, *, needed: bool
+    ) -> str:
+        value = os.environ.get(variable, "").strip() if variable else ""
+        if secret:
             with suppress(NotFound):
-                secret = await self._vault.get_secret(GetSecretRequest(name=self._secret))
-                key = secret.value.strip()
-        if not key and self._key_needed:
-            raise Failed(f"{self} has no key: {self.key_source} is not set. {self.key_advice}")
-        if not (key.isascii() and key.isprintable()):
-            raise Failed(
-                f"{self} cannot be sent its key: {self.key_source} holds a line break or "
-                f"another character that no key has. {self.key_advice}"
-            )
-        return key
+                value = (await self._vault.get_secret(GetSecretRequest(name=secret))).value.strip()
+        if (value or not needed) and value.isascii() and value.isprintable():
+            return value
+        source = f'the secret "{secret}"' if secret else variable
+        fault = (
+            f"cannot be sent its {what}: {source} holds a line break or another character that no "
+            f"{what} has"
+            if value
+            else f"has no {what}: {source} is not set"
+        )
+        raise Failed(f"{self} {fault}. {_advice(what, variable, secret)}")
 
     def _parsed(self, url: str) -> httpx.URL:
         with suppress(httpx.InvalidURL):
-            parsed = httpx.URL(url)
+            if "://" not in url and self.preset.wire == "ollama":  # As OLLAMA_HOST may be.
+                parsed = httpx.URL(f"http://{url.rstrip('/')}")
+                usual = httpx.URL(self.preset.base_url)
+                url = str(
+                    parsed.copy_with(host=parsed.host or usual.host, port=parsed.port or usual.port)
+                )
+            parsed = httpx.URL(url.rstrip("/"))
             if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 2**16:
                 return parsed
         raise Failed(f"{self.url_setting} is not a URL. Write it like http://127.0.0.1:8000/v1.")
 
-    def serves(self, url: str) -> bool:
-        other = httpx.URL(url)
-        return (self.url.scheme, self.url.netloc) == (other.scheme, other.netloc)
+
+def _advice(what: str, variable: str | None, secret: str | None) -> str:
+    if secret:
+        return f"Store a valid {what} with `remit secrets set {secret}`."
+    return f"Set {variable} to a valid {what} in the environment that Remit starts in."

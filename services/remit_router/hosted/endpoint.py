@@ -1,104 +1,124 @@
 """Single requests to a provider. Whatever goes wrong is raised as a `Failure`."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, contextmanager, suppress
 from functools import lru_cache
-from typing import cast
+from typing import Any, cast
 
 import httpx
 import orjson
 
-from remit_core.pb.model_pb2 import FINISH_COMPLETE
-from remit_router.hosted.account import Account
+from remit_core.pb.model_pb2 import FINISH_COMPLETE, Notice
+from remit_router.hosted.account import Access, Account
+from remit_router.hosted.draft import Draft, Json
 from remit_router.hosted.failures import NETWORK_ERRORS, Cause, Failure
-from remit_router.hosted.sse import Events
-from remit_router.hosted.transport import transport_to
-from remit_router.hosted.wire import Draft, Wire
+from remit_router.hosted.framing import Events, Lines
 from remit_router.model import CHUNK_BYTES, MAX_CALLS, Chunks, Piece
 
 CONNECT_SECONDS = 10
 LISTING_SECONDS = 10
-MAX_STREAM_BYTES = 128 * 2**20
-MAX_BODY_BYTES = 16 * 2**20
+MAX_BYTES = 128 * 2**20  # Of one answer.
 _HEADERS = {
     "content-type": "application/json",
     "accept-encoding": "identity",
     "user-agent": "remit",
 }
-# What comes of reading JSON that has some other shape than the wire's.
-_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError)
 
 
 class Endpoint:
-    def __init__(self, account: Account, wire: Wire) -> None:
-        self._wire = wire
-        self._timeout = account.timeout
-        self._transport = transport_to(account.url)
-        self._chat_url = self._url(account.url, wire.chat_path)
-        self._models_url = self._url(account.url, wire.models_path)
-        self._headers = lru_cache(1)(lambda key: httpx.Headers(_HEADERS | wire.headers(key)))
+    """A provider's API, with one key. Paths go after the base path, and may start with "/.."."""
 
-    async def models(self, key: str) -> list[str]:
-        async with self._request("GET", self._models_url, key, LISTING_SECONDS) as response:
-            listed = orjson.loads(await _body(response))
-            rows = listed if isinstance(listed, list) else listed["data"] or []
-            return [str(row["id"]) for row in rows]
+    def __init__(
+        self,
+        account: Account,
+        access: Access,
+        transport: httpx.AsyncBaseTransport,
+        base_path: str,
+        headers: Mapping[str, str],
+    ) -> None:
+        self.account = account
+        self.access = access
+        self._transport = transport
+        self._base = str(account.url.copy_with(path=base_path, query=None, fragment=None))
+        self._headers = {**_HEADERS, **headers, **dict(access.headers)}
+        self._url = lru_cache(64)(self._url_of)
 
-    async def takes_requests(self, key: str) -> bool:
-        """Sends an empty one, which an API rejects for free and any other server cannot place."""
-        try:
-            async with self._request("POST", self._chat_url, key, LISTING_SECONDS, (b"{}",)):
-                return False
-        except Failure as failure:
-            return failure.cause is Cause.REJECTED
+    async def get(self, path: str) -> Any:
+        return await self._ask("GET", path, LISTING_SECONDS, ())
 
-    async def reply(self, key: str, body: Chunks, draft: Draft) -> AsyncGenerator[Piece]:
-        """At most one piece for each read from the network."""
-        async with self._request("POST", self._chat_url, key, self._timeout, body) as response:
+    async def post(self, path: str, fields: Json) -> Any:
+        return await self._ask("POST", path, self.account.timeout, (orjson.dumps(fields),))
+
+    async def reply(
+        self, path: str, body: Chunks, draft: Draft, headers: Mapping[str, str]
+    ) -> AsyncGenerator[Piece | Notice]:
+        """As a rule, one piece for each read from the network."""
+        with reading():
+            response = await self._send("POST", path, self.account.timeout, body, headers)
             media_type = response.headers.get("content-type", "")
-            if media_type.startswith("application/json"):
-                _read(await _body(response), draft)
-            else:
-                async with aclosing(_stream(response, draft)) as pieces:
-                    async for piece in pieces:
-                        yield piece
+            try:
+                if media_type.startswith("application/json"):
+                    _read(await _body(response), draft)
+                else:
+                    frames = Lines() if "ndjson" in media_type else Events()
+                    async with aclosing(_stream(response, frames, draft)) as pieces:
+                        async for piece in pieces:
+                            yield piece
+            finally:
+                await response.aclose()
             if not draft.finish:
-                raise Failure(Cause.DROPPED if "event-stream" in media_type else Cause.NOT_AN_API)
+                is_stream = "event-stream" in media_type or "ndjson" in media_type
+                raise Failure(Cause.DROPPED if is_stream else Cause.NOT_AN_API)
             last = draft.take_last()
-        yield last
+        for notice in draft.notices:
+            yield notice
+        for piece in last:
+            yield piece
 
-    async def aclose(self) -> None:
-        await self._transport.aclose()
+    async def _ask(self, method: str, path: str, silence: float, body: Chunks) -> Any:
+        with reading():
+            async with aclosing(await self._send(method, path, silence, body, {})) as response:
+                answer = orjson.loads(await _body(response))
+            if isinstance(answer, dict) and answer.get("error"):
+                raise Failure.of_report(answer)
+            return answer
 
-    def _url(self, base: httpx.URL, path_and_query: str) -> httpx.URL:
-        path, _, query = path_and_query.partition("?")
-        url = base.copy_with(path=self._wire.base_path(base.path.rstrip("/")) + path)
-        return url.copy_merge_params(query) if query else url
-
-    @asynccontextmanager
-    async def _request(
-        self, method: str, url: httpx.URL, key: str, silence: float, body: Chunks = ()
-    ) -> AsyncIterator[httpx.Response]:
-        headers, size = self._headers(key), sum(map(len, body))
+    async def _send(
+        self, method: str, path: str, silence: float, body: Chunks, more: Mapping[str, str]
+    ) -> httpx.Response:
+        headers = {**more, **self._headers}
+        size = sum(map(len, body))
         if streamed := size > 2 * CHUNK_BYTES:
-            headers = httpx.Headers({**headers, "content-length": str(size)})
+            headers["content-length"] = str(size)
         request = httpx.Request(
             method,
-            url,
+            self._url(path),
             headers=headers,
             content=_one_by_one(body) if streamed else b"".join(body),
             extensions={"timeout": {"connect": CONNECT_SECONDS, "read": silence}},
         )
-        try:
-            async with aclosing(await self._transport.handle_async_request(request)) as response:
-                if not response.is_success:
-                    raise Failure.of_response(response, await _body(response))
-                yield response
-        except NETWORK_ERRORS as error:
-            raise Failure.of_network(error) from None
-        except _MISSHAPEN:
-            raise Failure(Cause.NOT_AN_API) from None
+        response = await self._transport.handle_async_request(request)
+        if not response.is_success:
+            async with aclosing(response):
+                raise Failure.of_response(response, await _body(response))
+        return response
+
+    def _url_of(self, path: str) -> httpx.URL:
+        url = httpx.URL(self._base.rstrip("/") + path)
+        params = self.account.url.params
+        return url.copy_merge_params(params) if params else url
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Around anything that talks to a provider, or picks its answer apart."""
+    try:
+        yield
+    except NETWORK_ERRORS as error:
+        raise Failure.of_network(error) from None
+    except (ValueError, LookupError, TypeError, AttributeError):  # JSON of some other shape.
+        raise Failure(Cause.NOT_AN_API) from None
 
 
 def _chunks(response: httpx.Response) -> AsyncIterator[bytes]:
@@ -112,18 +132,19 @@ async def _one_by_one(chunks: Chunks) -> AsyncIterator[bytes]:
 
 
 async def _body(response: httpx.Response) -> bytes:
-    body = bytearray()
-    async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
+    chunks, size = [], 0
+    compressed = "content-encoding" in response.headers
+    async for chunk in response.aiter_bytes() if compressed else _chunks(response):
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > MAX_BYTES:
             raise Failure(Cause.ENDLESS)
-    return bytes(body)
+    return b"".join(chunks)
 
 
-async def _stream(response: httpx.Response, draft: Draft) -> AsyncGenerator[Piece]:
-    events, chunks, size = Events(), _chunks(response), 0
+async def _stream(response: httpx.Response, frames: Lines, draft: Draft) -> AsyncGenerator[Piece]:
+    chunks, size = _chunks(response), 0
     async for chunk in chunks:
-        for data in events.feed(chunk):
+        for data in frames.feed(chunk):
             _read(data, draft)
         if draft.closed:
             # The connection can be used again only if it is read to its end.
@@ -134,14 +155,15 @@ async def _stream(response: httpx.Response, draft: Draft) -> AsyncGenerator[Piec
         if len(draft.calls) > MAX_CALLS:  # They will all be refused, so pay for no more.
             draft.finish = FINISH_COMPLETE
             return
-        if (size := size + len(chunk)) > MAX_STREAM_BYTES:
+        if (size := size + len(chunk)) > MAX_BYTES:
             raise Failure(Cause.ENDLESS)
-        piece = draft.take()
-        if piece.text or piece.reasoning:
+        for piece in draft.take():
             yield piece
-    for data in events.flush():
-        with suppress(orjson.JSONDecodeError):  # Cut off, which the missing finish will show.
+    try:
+        for data in frames.flush():
             _read(data, draft)
+    except orjson.JSONDecodeError:
+        raise Failure(Cause.DROPPED) from None
 
 
 def _read(data: bytes, draft: Draft) -> None:

@@ -2,10 +2,8 @@
 
 import difflib
 import re
-import time
 from collections.abc import Sequence
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
@@ -14,7 +12,8 @@ import httpx
 import orjson
 
 from remit_core.errors import Failed, Rejected, TooLong
-from remit_router.hosted.account import Account
+from remit_router.hosted import retry_after
+from remit_router.hosted.account import Access, Account
 
 # The transport lets some of aiohttp's errors through as they are.
 NETWORK_ERRORS = (httpx.RequestError, aiohttp.ClientError, OSError)
@@ -91,7 +90,7 @@ _MESSAGES = {
         "Try again, or raise providers.{account.name}.timeout in remit.toml.",
     ),
     Cause.NOT_AN_API: (
-        "does not answer like an {account.preset.wire} API at {account.place}{said}",
+        "does not answer like the {account.format} API at {account.place}{said}",
         "Check {account.url_setting}: an OpenAI-compatible server's usually ends in /v1.",
     ),
     Cause.ENDLESS: (
@@ -107,10 +106,11 @@ _ERRORS: dict[Cause, type[Failed]] = {Cause.TOO_LONG: TooLong, Cause.REJECTED: R
 class Failure(Exception):
     """`said` is in the provider's words, and may hold the key."""
 
-    def __init__(self, cause: Cause, said: str = "", retry_after: float | None = None) -> None:
+    def __init__(self, cause: Cause, said: str = "", report: str = "") -> None:
         self.cause = cause
         self.said = said
-        self.retry_after = retry_after
+        self.complaint = (report or said).lower()  # All of it, for patterns to search.
+        self.retry_after = retry_after.in_words(self.complaint)
 
     @classmethod
     def of_response(cls, response: httpx.Response, body: bytes) -> "Failure":
@@ -124,26 +124,30 @@ class Failure(Exception):
         if 300 <= status < 400:
             failure = cls(Cause.NOT_AN_API, f"it redirects to {response.headers.get('location')}")
         failure.said = failure.said or f"HTTP {status}"
-        failure.retry_after = _retry_after(response.headers)
+        limited = failure.cause is Cause.RATE
+        if failure.retry_after is None or "retry-after" in response.headers:
+            failure.retry_after = retry_after.in_headers(response.headers, rate_limited=limited)
         return failure
 
     @classmethod
     def of_report(cls, report: Any, status: int = 0) -> "Failure":
         """From an error's JSON, in any of the shapes that servers give it."""
-        said = report
+        said = report = report[0] if isinstance(report, list) and report else report
         while isinstance(said, dict):
             if not status and str(said.get("code")).isdecimal():
                 status = int(said["code"])
             said = said.get("error") or said.get("message") or said.get("detail")
         if isinstance(report, dict) and isinstance(report.get("message"), str):
             said = report["message"]
+        with suppress(LookupError, TypeError):  # OpenRouter's, around that of the real provider.
+            said = f"{said}: {report['error']['metadata']['raw']}"
         words = str(report)[:4000].lower()
         by_words = next((c for c, pattern in _WORDS.items() if re.search(pattern, words)), None)
         by_status = _STATUSES.get(status)
         invalid = 400 <= status < 500 or "invalid_request_error" in words
         cause = by_status if status in (401, 413) else by_words or by_status
         cause = cause or (Cause.REJECTED if invalid else Cause.SERVER)
-        return cls(cause, str(said or ""))
+        return cls(cause, str(said or ""), words)
 
     @classmethod
     def of_network(cls, error: Exception) -> "Failure":
@@ -166,21 +170,21 @@ class Failure(Exception):
     def transient(self) -> bool:
         return self.cause in (Cause.RATE, Cause.SERVER, Cause.DROPPED)
 
-    def describe(self, account: Account, key: str) -> str:
+    def describe(self, account: Account, access: Access) -> str:
         if self.cause is Cause.KEY:  # Never in the provider's words, which quote parts of the key.
-            what = f"refused the key in {account.key_source}" if key else "needs a key"
+            what = f"refused the key in {account.key_source}" if access.key else "needs a key"
             return f"{account} {what}."
-        said = f" ({_without(key, self.said)})" if self.said else ""
+        said = f" ({_without(access.secrets, self.said)})" if self.said else ""
         return f"{account} {_MESSAGES[self.cause][0].format(account=account, said=said)}."
 
-    def explain(self, account: Account, key: str) -> Failed:
+    def explain(self, account: Account, access: Access) -> Failed:
         if self.cause is Cause.KEY:
             advice = account.key_advice
         elif self.transient and self.retry_after:
             advice = f"Try again in {self.retry_after:.0f} seconds."
         else:
             advice = _MESSAGES[self.cause][1].format(account=account)
-        return _ERRORS.get(self.cause, Failed)(f"{self.describe(account, key)} {advice}")
+        return _ERRORS.get(self.cause, Failed)(f"{self.describe(account, access)} {advice}")
 
 
 def unknown_model(account: Account, model: str, offered: Sequence[str]) -> Failed:
@@ -204,18 +208,10 @@ def listing(names: Sequence[str], most: int = 12) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
-def _without(key: str, text: str) -> str:
-    """One short, printable line, less every word that holds the key or a telling part of it."""
-    parts = {key[start : start + 8] for start in range(max(1, len(key) - 7))} if key else set()
+def _without(secrets: Sequence[str], text: str) -> str:
+    """One short, printable line, less every word that holds a secret or a telling part of one."""
+    keys = [word for secret in secrets for word in secret.split()]
+    parts = {key[start : start + 8] for key in keys for start in range(max(1, len(key) - 7))}
     words = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text[:4000]).split()
     line = " ".join("[key]" if any(part in word for part in parts) else word for word in words)
     return line[:300].rstrip(".")
-
-
-def _retry_after(headers: httpx.Headers) -> float | None:
-    value = headers.get("retry-after", "")
-    with suppress(ValueError):
-        return max(0, float(value))
-    with suppress(ValueError):
-        return max(0, parsedate_to_datetime(value).timestamp() - time.time())
-    return None

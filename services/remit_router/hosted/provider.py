@@ -1,23 +1,28 @@
-from collections.abc import AsyncGenerator, Hashable, Sequence
-from contextlib import aclosing
-from dataclasses import dataclass
+import asyncio
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from hashlib import sha256
+from typing import Any
+
+from cachetools import LRUCache
 
 from remit_core.errors import Failed
-from remit_core.pb.model_pb2 import Message, Notice
 from remit_core.pb.router_pb2 import EmbedRequest, EmbedResponse, Setup
-from remit_core.presets import PRESETS, Quirks
-from remit_router.history import alternating, kind_of
-from remit_router.hosted import failures
+from remit_router.hosted import failures, quirks
 from remit_router.hosted.account import Account
-from remit_router.hosted.anthropic import AnthropicWire
-from remit_router.hosted.endpoint import Endpoint
+from remit_router.hosted.endpoint import LISTING_SECONDS, Endpoint, reading
 from remit_router.hosted.failures import Cause, Failure
-from remit_router.hosted.openai import OpenAIWire
-from remit_router.hosted.transport import is_loopback
-from remit_router.hosted.wire import Json, Wire
-from remit_router.model import History, Model, Piece, Setback, Traits, Trouble, appended
+from remit_router.hosted.model import HostedModel
+from remit_router.hosted.signatures import Refused
+from remit_router.hosted.transport import is_loopback, transport_to
+from remit_router.hosted.wire import Report, Target, is_named, wire_for
+from remit_router.model import Model, Setback, Traits, Trouble
 
+REPORT_SECONDS = 2
+ASK_AGAIN_SECONDS = 60  # When a server was in no state to report.
+_MOST_MODELS = 1024
+_NEVER = float("inf")
 _TROUBLES = {
     Cause.RATE: Trouble.RATE_LIMIT,
     Cause.CREDIT: Trouble.NO_CREDIT,
@@ -29,41 +34,45 @@ _TROUBLES = {
 }
 
 
+@dataclass(slots=True)
+class _Known:
+    target: Target
+    ask_at: float
+    report: Report = Report()  # noqa: RUF009
+    learnt: dict[str, Any] = field(default_factory=dict)
+    asking: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
 class HostedProvider:
     def __init__(self, account: Account) -> None:
-        self.account = account
-        self.wire: Wire = (
-            AnthropicWire()
-            if account.preset.wire == "anthropic"
-            else OpenAIWire(account.quirks or Quirks())
-        )
-        self.endpoint = Endpoint(account, self.wire)
+        self._account = account
+        self._wire = wire_for(account.format)
+        self._transport = transport_to(account.url)
+        self._is_local = is_loopback(account.url.host)
+        self._latest: Endpoint | None = None
+        self._known = LRUCache[str, _Known](_MOST_MODELS)
+        self._refused = Refused()
 
     @property
     def vendor(self) -> str:
-        return next((name for name, p in PRESETS.items() if self.account.serves(p.base_url)), "")
+        return self._account.vendor
 
     def is_local(self, model: str) -> bool:
-        return is_loopback(self.account.url.host)
+        # Ollama hands such models on to its own service.
+        return self._is_local and not model.lower().endswith((":cloud", "-cloud"))
 
     async def credential(self) -> str:
-        return sha256((await self.account.key()).encode()).hexdigest()[:8]
+        return sha256(repr(await self._account.access()).encode()).hexdigest()[:8]
 
     async def models(self) -> list[str]:
-        key = await self.account.key()
+        endpoint = await self._endpoint()
         try:
-            return await self.endpoint.models(key)
+            return await self._listed(endpoint)
         except Failure as failure:
-            raise failure.explain(self.account, key) from None
-
-    async def traits(self, model: str) -> Traits:
-        return Traits()
-
-    async def embed(self, model: str, request: EmbedRequest) -> EmbedResponse:
-        raise Failed(f"{self.account} has no embeddings.")
+            raise failure.explain(self._account, endpoint.access) from None
 
     async def default_model(self) -> str:
-        account, usual = self.account, self.account.preset.default_model
+        account, usual = self._account, self._account.preset.default_model
         if account.official and usual:
             return usual
         offered = await self.models()
@@ -76,81 +85,135 @@ class HostedProvider:
             + failures.how_to_name_model(account)
         )
 
+    async def traits(self, model: str) -> Traits:
+        return (await self._target(model)).traits
+
     async def open(self, model: str, setup: Setup) -> Model:
-        key, head = await self.account.key(), self.wire.head(model, setup)
-        return HostedModel(self, setup.model, model, key, head)
+        endpoint = await self._endpoint()
+        return HostedModel(self, endpoint, self._wire.open(await self._target(model), setup))
+
+    async def embed(self, model: str, request: EmbedRequest) -> EmbedResponse:
+        endpoint = await self._endpoint()
+        try:
+            with reading():
+                response = await self._wire.embed(endpoint, model, request)
+        except Failure as failure:
+            raise await self.setback(failure, endpoint, model) from None
+        response.model = f"{self._account.name}/{model}"
+        return response
 
     async def check(self, model: str) -> str:
-        key = await self.account.key()
+        account, endpoint = self._account, await self._endpoint()
         try:
-            offered = await self.endpoint.models(key)
+            offered = await self._listed(endpoint)
         except Failure as failure:
-            if failure.cause is Cause.NOT_FOUND and await self.endpoint.takes_requests(key):
-                return f"is unchecked, as the API at {self.account.place} does not list its models"
-            raise failure.explain(self.account, key) from None
-        if not any(_names(model, listed) for listed in offered):
-            raise failures.unknown_model(self.account, model, offered)
-        return f"runs at {self.account.place}"
-
-    async def explain(self, failure: Failure, model: str, key: str) -> Failed:
-        """A 404 can be about the model or about the URL. The list of models tells which."""
-        if failure.cause is Cause.NOT_FOUND:
-            try:
-                offered = await self.endpoint.models(key)
-            except Failure:
-                if "model" in failure.said.lower():
-                    return failures.unknown_model(self.account, model, [])
-            else:
-                if model not in offered:
-                    return failures.unknown_model(self.account, model, offered)
-                failure = Failure(Cause.REJECTED, failure.said)
-        return failure.explain(self.account, key)
+            if failure.cause is Cause.NOT_FOUND and await self._takes_requests(endpoint):
+                return f"is unchecked, as the API at {account.place} does not list its models"
+            raise failure.explain(account, endpoint.access) from None
+        if not any(is_named(model, listed) for listed in offered):
+            raise failures.unknown_model(account, model, offered)
+        return f"runs at {account.place}"
 
     async def aclose(self) -> None:
-        await self.endpoint.aclose()
+        await self._transport.aclose()
 
+    def learn(self, model: str, changes: Mapping[str, Any]) -> None:
+        known = self._about(model)
+        known.learnt |= changes
+        known.target = self._described(model, known.report, known.learnt)
 
-def _names(model: str, listed: str) -> bool:
-    """Lists leave out aliases: a dated model without its date, or a tagged one without its tag."""
-    undated, _, date = listed.rpartition("-")
-    return listed in (model, f"{model}:latest", f"models/{model}", model.partition(":")[0]) or (
-        undated == model and len(date) == 8 and date.isdecimal()
-    )
+    async def setback(
+        self, failure: Failure, endpoint: Endpoint, model: str, trouble: Trouble | None = None
+    ) -> Setback:
+        account, error = self._account, None
+        # A 404 can be about the model or about the URL. The list of models tells which.
+        if failure.cause is Cause.NOT_FOUND and not trouble:
+            try:
+                offered = await self._listed(endpoint)
+            except Failure:
+                if "model" in failure.said.lower():
+                    error = failures.unknown_model(account, model, [])
+            else:
+                if model in offered:
+                    failure = Failure(Cause.REJECTED, failure.said)
+                else:
+                    error = failures.unknown_model(account, model, offered)
+            trouble = Trouble.UNKNOWN_MODEL if error else Trouble.OTHER
+        summary = failure.describe(account, endpoint.access)
+        return Setback(
+            trouble or _TROUBLES.get(failure.cause, Trouble.OTHER),
+            f'{account} has no model "{model}".' if error else summary,
+            error or failure.explain(account, endpoint.access),
+            failure.retry_after,
+        )
 
+    async def _endpoint(self) -> Endpoint:
+        account, wire, access = self._account, self._wire, await self._account.access()
+        if not self._latest or self._latest.access != access:
+            base = wire.base_path(account.url.path.rstrip("/"))
+            headers = wire.headers(access.key)
+            self._latest = Endpoint(account, access, self._transport, base, headers)
+        return self._latest
 
-@dataclass(repr=False)
-class HostedModel:
-    provider: HostedProvider
-    name: str
-    model: str
-    key: str
-    head: bytes
-    signed: Sequence[Json] = ()  # Of the last reply, which the next messages begin with.
+    async def _listed(self, endpoint: Endpoint) -> list[str]:
+        with reading():
+            return await self._wire.models(endpoint)
 
-    @property
-    def encoding(self) -> Hashable:
-        return self.name
-
-    def extend(self, history: History, messages: Sequence[Message]) -> History:
-        if not (mended := alternating(messages, history.last_kind)):
-            return history
-        more = self.provider.wire.encode(mended, history.last_kind, self.name, self.signed)
-        return History(appended(history.chunks, more), kind_of(mended[-1]))
-
-    async def generate(self, history: History, token_limit: int) -> AsyncGenerator[Piece | Notice]:
-        provider = self.provider
-        body = provider.wire.body(self.head, history.chunks, token_limit)
-        draft = provider.wire.draft(token_limit)
+    async def _takes_requests(self, endpoint: Endpoint) -> bool:
+        """Sends an empty one, which an API rejects for free and any other server cannot place."""
         try:
-            async with aclosing(provider.endpoint.reply(self.key, body, draft)) as pieces:
-                async for piece in pieces:
-                    yield piece
-            self.signed = draft.signed
+            if path := self._wire.probe_path:
+                async with asyncio.timeout(LISTING_SECONDS):
+                    await endpoint.post(path, {})
         except Failure as failure:
-            trouble = _TROUBLES.get(failure.cause, Trouble.OTHER)
-            raise Setback(
-                Trouble.ADAPTED if provider.wire.adapt(failure.said) else trouble,
-                failure.describe(provider.account, self.key),
-                await provider.explain(failure, self.model, self.key),
-                failure.retry_after,
-            ) from None
+            return failure.cause is Cause.REJECTED
+        except TimeoutError:
+            pass
+        return False
+
+    def _about(self, model: str) -> _Known:
+        if not (known := self._known.get(model)):
+            target = self._described(model, Report(), {})
+            known = self._known[model] = _Known(target, 0 if target.quirks.reports else _NEVER)
+        return known
+
+    async def _target(self, model: str) -> Target:
+        known = self._about(model)
+        if known.ask_at <= (now := time.monotonic()):
+            async with known.asking:
+                if known.ask_at <= now:
+                    known.ask_at = await self._inquire(model, known)
+                    known.target = self._described(model, known.report, known.learnt)
+        return known.target
+
+    async def _inquire(self, model: str, known: _Known) -> float:
+        """Says when to ask again. What is wrong is for the call itself to find and report."""
+        try:
+            async with asyncio.timeout(REPORT_SECONDS):
+                with reading():
+                    known.report = await self._wire.report(await self._endpoint(), model)
+        except Failure as failure:
+            if failure.cause in (Cause.UNREACHABLE, Cause.KEY):
+                return time.monotonic()
+            if failure.cause in (Cause.NOT_AN_API, Cause.FORBIDDEN, Cause.REJECTED):
+                return _NEVER
+        except Failed:
+            return time.monotonic()
+        except TimeoutError:
+            pass
+        else:
+            return _NEVER
+        return time.monotonic() + ASK_AGAIN_SECONDS
+
+    def _described(self, model: str, report: Report, learnt: Mapping[str, Any]) -> Target:
+        account, section = self._account, self._account.section
+        server = account.behaves_as or report.server
+        usual = quirks.known(account.format, server, f"{model}\n{report.family}")
+        found = usual._replace(**{**report.quirks, **learnt, **section.quirks})
+        opened = found.starts_in_reasoning or report.traits.starts_in_reasoning
+        traits = report.traits._replace(
+            starts_in_reasoning=section.quirks.get("starts_in_reasoning", opened),
+            takes_tools=report.traits.takes_tools and found.takes_tools,
+        )
+        name = f"{account.name}/{model}"
+        return Target(name, model, found, traits, section.body, self._refused)

@@ -1,105 +1,195 @@
-"""What every wire format provides, and what their readers share."""
+"""What every wire format provides, and what they share."""
 
 import base64
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import Any, ClassVar, NamedTuple
 
 import orjson
 
+from remit_core.errors import Failed, Rejected
 from remit_core.pb import model_pb2 as pb
-from remit_core.pb.parser_pb2 import End
-from remit_core.pb.router_pb2 import Setup
-from remit_router.model import Chunks, Piece
+from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, EmbedRequest, EmbedResponse, Setup
+from remit_core.presets import Quirks
+from remit_core.provider_settings import OWN_FIELDS
+from remit_router.hosted.draft import Draft, Json
+from remit_router.hosted.endpoint import Endpoint
+from remit_router.hosted.signatures import Refused
+from remit_router.model import Chunks, History, Traits
 
-Json = dict[str, Any]
+# The module and class of each, imported when first used.
+WIRES = {
+    "openai": ("openai", "OpenAIWire"),
+    "responses": ("openai", "OpenAIWire"),
+    "anthropic": ("anthropic", "AnthropicWire"),
+    "gemini": ("gemini", "GeminiWire"),
+    "ollama": ("ollama", "OllamaWire"),
+}
+_LIMIT_FIELDS = {"max_tokens", "max_completion_tokens", "max_output_tokens"}
 
 
-@dataclass(slots=True)
-class Call:
-    name: str = ""
-    arguments: list[str] = field(default_factory=list)
+class Report(NamedTuple):
+    """What a server says of a model."""
+
+    traits: Traits = Traits()
+    # Another name that tells its family, such as that of the file which it was loaded from.
+    family: str = ""
+    # The preset of the program that serves it.
+    server: str = ""
+    quirks: Mapping[str, Any] = {}
 
 
-class Draft:
-    """A reply as it arrives. Each wire's subclass reads that wire's frames into it."""
+class Target(NamedTuple):
+    """One model at one provider, and all that is known of it."""
 
-    def __init__(self, token_limit: int) -> None:
-        self._token_limit = token_limit
-        self.text: list[str] = []
-        self.reasoning: list[str] = []
-        self.calls: list[Call] = []
-        self.usage = pb.Usage()
-        self.finish: pb.Finish = pb.FINISH_UNSPECIFIED
-        # The reply's blocks as they came, if they hold signed reasoning that must go back.
-        self.signed: list[Json] = []
-        self.closed = False  # The provider has said that nothing follows.
+    name: str  # PROVIDER/MODEL.
+    model: str
+    quirks: Quirks = Quirks()
+    traits: Traits = Traits()
+    body: Mapping[str, Any] = {}  # From the settings.
+    refused: Refused | None = None
 
-    def read(self, frame: Json) -> None:
+
+class Request:
+    """How one model is asked, with one setup. One is made for every call of a client's."""
+
+    wire: ClassVar[str]
+    path: str  # After the wire's base path. It may have a query.
+
+    def __init__(self, target: Target, setup: Setup) -> None:
+        self.target = target
+        self.quirks = quirks = target.quirks
+        self.setup = setup
+        self.options = options = setup.options
+        self.streamed = not options.unstreamed
+        self.for_client = setup.HasField("client")
+        self.same_format = setup.client.native.wire == self.wire
+        self.headers: Mapping[str, str] = setup.client.headers if self.same_format else {}
+        hidden = quirks.hides_tools and options.tool_choice == TOOL_CHOICE_NONE
+        self.tools: Sequence[pb.Tool] = () if hidden else setup.tools
+        effort = options.reasoning_effort
+        self.reasons = effort != "none" if effort else quirks.reasons
+        self.left_out = quirks.refuses + (quirks.refuses_in_reasoning if self.reasons else ())
+        self.client_fields: Json = {}
+        if self.for_client:
+            unknown = orjson.loads(setup.client.unknown_fields or b"{}")
+            self.client_fields = _less(unknown, OWN_FIELDS) | self.native(setup.client.native)
+
+    def encode(self, messages: Sequence[pb.Message], history: History) -> list[Json]:
+        """The entries for messages that follow `history`. They have been mended already."""
         raise NotImplementedError
 
-    def close(self) -> None:
-        self.closed = True
-        self.finish = self.finish or pb.FINISH_COMPLETE
+    def body(self, history: History, token_limit: int) -> Chunks:
+        """Usually made with `enclose`."""
+        raise NotImplementedError
 
-    def take(self) -> Piece:
-        piece = Piece("".join(self.text), "".join(self.reasoning))
-        self.text.clear()
-        self.reasoning.clear()
-        return piece
+    def draft(self, token_limit: int) -> Draft:
+        raise NotImplementedError
 
-    def take_last(self) -> Piece:
-        calls = [pb.ToolCall(name=c.name, arguments="".join(c.arguments)) for c in self.calls]
-        finish = self.finish
-        # Some routers report a reply that hit the limit as one that ended in its calls.
-        at_limit = 0 < self._token_limit <= self.usage.output_tokens
-        if finish == pb.FINISH_COMPLETE and calls and (at_limit or _cut_short(calls[-1].arguments)):
-            finish = pb.FINISH_LENGTH
-        return self.take()._replace(end=End(calls=calls, finish=finish), usage=self.usage)
+    def enclose(self, key: str, entries: Chunks, fields: Json) -> Chunks:
+        """A body of `entries` under `key`, and of our fields, the client's and the settings'."""
+        if self.client_fields:
+            fields = fields | _less(self.client_fields, OWN_FIELDS | _LIMIT_FIELDS)
+        if self.left_out:
+            fields = _less(fields, set(self.left_out))
+        rest = orjson.dumps(_merged(fields, self.target.body))[1:]
+        return b'{"%b":[' % key.encode(), *entries, b"]," + rest if rest[1:] else b"]}"
+
+    def native(self, native: pb.Native) -> Json:
+        """Its fields, if it is in this format."""
+        if native.wire == self.wire:
+            fields: Json = orjson.loads(native.json or b"{}")
+            return fields
+        if native.essential:
+            raise Rejected(
+                f"{self.target.name} cannot be sent {native.essential}, as it is not asked in the "
+                f"{native.wire} format. Leave that out, or use another model."
+            )
+        return {}
+
+    def is_own(self, reply: pb.Reply) -> bool:
+        """Whether this model wrote it, or may have."""
+        return reply.model in ("", self.target.name)
+
+    def signed(self, reply: pb.Reply) -> Any:
+        """What `Draft.signed` gave, if it may go to this model."""
+        signed, refused = reply.signed, self.target.refused
+        if (
+            signed.wire != self.wire
+            or not self.is_own(reply)
+            or (refused and signed.json in refused)
+        ):
+            return None
+        return orjson.loads(signed.json)
+
+    def sampling(self, **names: str) -> Json:
+        """Those of temperature, top_p, seed and stop that are set, each under the name given."""
+        return {
+            name: list(value) if field.name == "stop" else value
+            for field, value in self.options.ListFields()
+            if (name := names.get(field.name)) and field.name not in self.left_out
+        }
 
 
-def _cut_short(arguments: str) -> bool:
-    try:
-        orjson.loads(arguments)
-    except orjson.JSONDecodeError as error:
-        return 0 < len(arguments.strip()) <= error.pos
-    return False
+class Wire:
+    """One way to be spoken to. Whatever goes wrong at the endpoint is raised as a `Failure`."""
 
-
-class Wire(Protocol):
-    """One provider's way to be spoken to."""
-
-    chat_path: str
-    models_path: str
+    # Where an empty request shows that this is the API, if a server may have no list of models.
+    probe_path = ""
 
     def base_path(self, configured: str) -> str:
-        """The path that the two above go after."""
+        """The path that all others go after."""
+        return configured
 
-    def headers(self, key: str) -> dict[str, str]: ...
+    def headers(self, key: str) -> dict[str, str]:
+        return {"authorization": f"Bearer {key}"} if key else {}
 
-    def head(self, model: str, setup: Setup) -> bytes:
-        """A request's body, up to its history."""
+    def open(self, target: Target, setup: Setup) -> Request:
+        raise NotImplementedError
 
-    def encode(
-        self,
-        messages: Iterable[pb.Message],
-        previous: str,
-        speaker: str,
-        signed: Sequence[Json] = (),
-    ) -> bytes:
-        """As `Model.encode`. `speaker` is to speak next; `signed` is of the first message."""
+    async def models(self, endpoint: Endpoint) -> list[str]:
+        raise NotImplementedError
 
-    def body(self, head: bytes, history: Chunks, token_limit: int) -> Chunks: ...
+    async def report(self, endpoint: Endpoint, model: str) -> Report:
+        """Asked once for each model, and given little time."""
+        return Report()
 
-    def adapt(self, complaint: str) -> bool:
-        """Learns from a refused request. True when the next `body` will differ."""
+    async def embed(self, endpoint: Endpoint, model: str, request: EmbedRequest) -> EmbedResponse:
+        raise Failed(f"{endpoint.account} makes no embeddings. Name another provider.")
 
-    def draft(self, token_limit: int) -> Draft: ...
+
+def wire_for(name: str) -> Wire:
+    module, kind = WIRES[name]
+    wire: Wire = getattr(import_module(f"{__package__}.{module}"), kind)()
+    return wire
 
 
 def in_base64(image: pb.Image) -> str:
     return base64.b64encode(image.data).decode()
 
 
+def as_url(image: pb.Image) -> str:
+    return image.url or f"data:{image.media_type};base64,{in_base64(image)}"
+
+
 def system_prompt(setup: Setup) -> str:
     return "\n\n".join(part for part in (setup.guidance, setup.instructions) if part.strip())
+
+
+def _less(fields: Json, names: frozenset[str] | set[str]) -> Json:
+    return {name: value for name, value in fields.items() if name not in names}
+
+
+def _merged(fields: Json, more: Mapping[str, Any]) -> Json:
+    for name, value in more.items():
+        both = isinstance(value, dict) and isinstance(fields.get(name), dict)
+        fields = fields | {name: _merged(fields[name], value) if both else value}
+    return fields
+
+
+def is_named(model: str, listed: str) -> bool:
+    """Lists leave out aliases: a dated model without its date, or a tagged one without its tag."""
+    undated, _, date = listed.rpartition("-")
+    return listed in (model, f"{model}:latest", f"models/{model}", model.partition(":")[0]) or (
+        undated == model and len(date) == 8 and date.isdecimal()
+    )

@@ -1,0 +1,91 @@
+"""A reply as it arrives."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+
+from remit_core.pb import model_pb2 as pb
+from remit_core.pb.parser_pb2 import End
+from remit_router.model import Piece
+
+Json = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Call:
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+
+
+class Draft:
+    """Each format's subclass reads that format's frames into it."""
+
+    def __init__(self, wire: str, token_limit: int, *, keeps_unread: bool = False) -> None:
+        self._wire = wire
+        self._token_limit = token_limit
+        self._pieces: list[Piece] = []
+        self.notices: list[pb.Notice] = []  # For the person, just before the last piece.
+        self.keeps_unread = keeps_unread
+        self.text: list[str] = []
+        self.reasoning: list[str] = []
+        self.calls: list[Call] = []
+        self.usage = pb.Usage()
+        # A reply that ends without one was cut short.
+        self.finish: pb.Finish = pb.FINISH_UNSPECIFIED
+        self.closed = False  # The provider has said that nothing follows.
+
+    @property
+    def at_limit(self) -> bool:
+        return 0 < self._token_limit <= self.usage.output_tokens
+
+    def read(self, frame: Json) -> None:
+        """One frame of a stream, or the whole reply."""
+        raise NotImplementedError
+
+    def signed(self) -> Any:
+        """At the end: JSON that the model must be given back with this reply, if there is any."""
+        return None
+
+    def close(self) -> None:
+        self.closed = True
+
+    def leave(self, unread: Json) -> None:
+        """Hands a client what Remit has no place for, after what has been read so far."""
+        self._pieces.append(self._piece(orjson.dumps([unread])))
+
+    def take(self) -> list[Piece]:
+        pieces, self._pieces = self._pieces, []
+        if self.text or self.reasoning:
+            pieces.append(self._piece())
+        return pieces
+
+    def take_last(self) -> list[Piece]:
+        calls = [pb.ToolCall(name=c.name, arguments="".join(c.arguments)) for c in self.calls]
+        finish = self.finish
+        # Some routers report a reply that hit the limit as one that ended in its calls.
+        if (
+            finish == pb.FINISH_COMPLETE
+            and calls
+            and (self.at_limit or _cut_short(calls[-1].arguments))
+        ):
+            finish = pb.FINISH_LENGTH
+        kept = self.signed()
+        signed = pb.Native(wire=self._wire, json=orjson.dumps(kept)) if kept else None
+        *pieces, last = self.take() or [Piece()]
+        end = End(calls=calls, finish=finish)
+        return [*pieces, Piece(last.text, last.reasoning, end, self.usage, signed, last.unread)]
+
+    def _piece(self, unread: bytes = b"") -> Piece:
+        piece = Piece("".join(self.text), "".join(self.reasoning), unread=unread)
+        self.text.clear()
+        self.reasoning.clear()
+        return piece
+
+
+def _cut_short(arguments: str) -> bool:
+    try:
+        orjson.loads(arguments)
+    except orjson.JSONDecodeError as error:
+        return 0 < len(arguments.strip()) <= error.pos
+    return False

@@ -1,0 +1,111 @@
+"""What a refusal teaches about a model, so that the next request is taken."""
+
+import re
+from typing import Any
+
+from remit_router.hosted.wire import Request
+
+_REFUSED = (
+    r"(unsupported|not supported|not support|unrecogni[sz]ed|unknown|not permitted|not allowed"
+    r"|extra_forbidden|deprecated)"
+)
+
+
+def _refusing(field: str) -> str:
+    return rf"{_REFUSED}.{{0,80}}\b{field}\b|\b{field}\b.{{0,80}}{_REFUSED}"
+
+
+# The first that fits, and changes something, is learnt.
+_LESSONS: tuple[tuple[str, dict[str, Any]], ...] = (
+    (r"stream_options", {"asks_usage": False}),
+    (r"use .?max_completion_tokens", {"limit_field": "max_completion_tokens"}),
+    (_refusing("max_completion_tokens") + r"(?!.*instead)", {"limit_field": "max_tokens"}),
+    (r"(use|only supported in) (the )?/?v1/responses", {"responses": True, "call_ids": "plain"}),
+    (
+        r"must alternate|should alternate|role .user. after role .tool|successive (user|assistant)"
+        r"|first message must",
+        {"turns": "alternate"},
+    ),
+    (r"system message.{0,40}(beginning|first)", {"late_system": False, "developer_role": False}),
+    (
+        rf"unexpected message role|{_refusing('developer')}|invalid.{{0,40}}developer",
+        {"developer_role": False},
+    ),
+    (r"call id.{0,120}(length (of )?9|9 alphanumeric)", {"call_ids": "nine"}),
+    (
+        r"reasoning_content.{0,60}(passed back|missing)|missing.{0,4}reasoning_content",
+        {"reasoning_field": "reasoning_content", "needs_reasoning": True},
+    ),
+    (_refusing("reasoning_content"), {"reasoning_field": "", "needs_reasoning": False}),
+    (r"missing.{0,6}thought.?signature", {"signs_calls": True}),
+    (r"items: missing field", {"schemas": "gemini"}),
+    (r"thinking\.type\.enabled.{0,20}not supported", {"thinking": "adaptive"}),
+    (r"thinking\.type\.disabled.{0,20}not supported", {"thinking": "always"}),
+    (r"adaptive thinking is not supported", {"thinking": "budget"}),
+    (_refusing("cache_control"), {"cache_marks": False}),
+)
+# The options that a reply can do without, each with its field.
+_DISPENSABLE = {
+    "temperature": "temperature",
+    "top_p": "top_p",
+    "seed": "seed",
+    "parallel_calls": "parallel_tool_calls",
+    "reasoning_effort": "reasoning_effort",
+}
+_LIMIT = r"max_?(completion_|output_?|new_)?tokens"
+_LARGEST = (
+    r"> (\d+), which is the maximum|at most (\d+) completion tokens"
+    r"|less than or equal to .?(\d+)|range of \w+ (?:is|should be) \[1, ?(\d+)\]"
+    r"|to (\d+) \(exclusive\)|expected a value <= (\d+)"
+)
+_NO_TOOLS = (
+    r"not support (tools|tool.(use|call)|function.call)|enable-auto-tool-choice|requires --jinja"
+    r"|no endpoints found that support tool use|argument supplied: tools\b"
+    r"|(\btools|(tool|function).(use|calling|calls)).{0,2} (is|are) (\w+ )?(not (supported|enabled)"
+    r"|unsupported)|unsupported param(eter)?: .?tools\b"
+)
+_BAD_SIGNATURE = (
+    r"invalid .?(signature|data).? in|(corrupted|invalid) thought.?signature"
+    r"|thought.?signature is not valid|encrypted.content.{0,120}(verified|decrypted)"
+    r"|invalid.encrypted.content|thinking.{0,80}cannot be modified"
+)
+
+
+def lesson(complaint: str, request: Request, token_limit: int) -> dict[str, Any]:
+    """The quirks to change. `complaint` is in lower case, here and below."""
+    quirks = request.quirks
+    if re.search(_LIMIT, complaint) and (found := re.search(_LARGEST, complaint)):
+        largest = int(found[found.lastindex or 0]) - ("exclusive" in found[0])
+        if 0 < largest < (token_limit or quirks.largest_limit or largest + 1):
+            return {"largest_limit": largest}
+    for pattern, changes in _LESSONS:
+        if re.search(pattern, complaint) and quirks._replace(**changes) != quirks:
+            return changes
+    for option, _ in request.options.ListFields():
+        field = _DISPENSABLE.get(option.name)
+        if field and field not in request.left_out and re.search(_refusing(field), complaint):
+            if field == "reasoning_effort":
+                return {} if "value" in complaint else {"refuses": (*quirks.refuses, field)}
+            if request.reasons:
+                return {"refuses_in_reasoning": (*quirks.refuses_in_reasoning, field)}
+            return {"refuses": (*quirks.refuses, field)}
+    return {}
+
+
+def room_for_reply(complaint: str, token_limit: int) -> int | None:
+    """If the limit is what was too much: a lower one that fits, or 0 to leave it to the server."""
+    if found := re.search(r"exceed context limit: (\d+) \+ \d+ > (\d+)", complaint):
+        used, window = map(int, found.groups())
+        return window - used if used < window else None
+    blamed = rf"{_LIMIT}.{{0,60}}(too large|exceed|greater than|must be (less|<=|at most|between))"
+    if token_limit and re.search(rf"{blamed}|\b{token_limit} (in the|for the|output)", complaint):
+        return 0
+    return None
+
+
+def refuses_tools(complaint: str) -> bool:
+    return bool(re.search(_NO_TOOLS, complaint))
+
+
+def refuses_signature(complaint: str) -> bool:
+    return bool(re.search(_BAD_SIGNATURE, complaint))

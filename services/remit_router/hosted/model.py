@@ -1,0 +1,93 @@
+"""One hosted model, with one setup."""
+
+from collections.abc import AsyncGenerator, Hashable, Sequence
+from contextlib import aclosing
+from typing import TYPE_CHECKING
+
+import orjson
+
+from remit_core.pb.model_pb2 import Message, Notice
+from remit_router.history import alternating, kind_of, paired, with_valid_calls
+from remit_router.hosted import lessons
+from remit_router.hosted.endpoint import Endpoint
+from remit_router.hosted.failures import Cause, Failure
+from remit_router.hosted.wire import Request
+from remit_router.model import History, Piece, Trouble, appended
+
+if TYPE_CHECKING:
+    from remit_router.hosted.provider import HostedProvider
+
+# Servers give a request that they cannot use any of these, a template's error a 500 for one.
+_REFUSALS = (Cause.REJECTED, Cause.TOO_LONG, Cause.SERVER, Cause.NOT_FOUND, Cause.NOT_AN_API)
+
+
+def extended(history: History, messages: Sequence[Message], request: Request) -> History:
+    quirks, previous = request.quirks, history.last_kind
+    messages = paired(messages)
+    if not request.for_client:
+        messages = alternating(messages, previous, fillers=quirks.turns != "free")
+    elif quirks.turns == "alternate":
+        messages = alternating(messages, previous, prefill=True)
+    messages = with_valid_calls(messages, quirks.call_ids, 0)
+    if not (entries := request.encode(messages, history)):
+        return history
+    more = orjson.dumps(entries)[1:-1]
+    chunks = appended(history.chunks, b"," + more if previous else more)
+    return History(chunks, kind_of(messages[-1]))
+
+
+class HostedModel:
+    def __init__(self, provider: "HostedProvider", endpoint: Endpoint, request: Request) -> None:
+        self._provider = provider
+        self._endpoint = endpoint
+        self._request = request
+        self._target = target = request.target
+        self._refusals = target.refused.changes if target.refused else 0
+        self.name = target.name
+        self.encoding: Hashable = target.name, target.quirks, self._refusals
+
+    def extend(self, history: History, messages: Sequence[Message]) -> History:
+        return extended(history, messages, self._request)
+
+    async def generate(self, history: History, token_limit: int) -> AsyncGenerator[Piece | Notice]:
+        request, largest = self._request, self._target.quirks.largest_limit
+        limit = min(token_limit, largest or token_limit)
+        if 0 < self._target.traits.window <= limit:  # The window ends the reply sooner anyway.
+            limit = 0
+        for may_lower in (True, False):
+            body, draft = request.body(history, limit), request.draft(limit)
+            try:
+                pieces = self._endpoint.reply(request.path, body, draft, request.headers)
+                async with aclosing(pieces):
+                    async for piece in pieces:
+                        may_lower = False
+                        yield piece
+                return
+            except Failure as failure:
+                trouble = None
+                if failure.cause in _REFUSALS:
+                    trouble = self._learn(failure.complaint, history, limit)
+                    # What fits beside this prompt says nothing of the next, so it is not kept.
+                    room = lessons.room_for_reply(failure.complaint, limit)
+                    if may_lower and not trouble and room is not None:
+                        limit = room
+                        continue
+                model = self._target.model
+                raise await self._provider.setback(
+                    failure, self._endpoint, model, trouble
+                ) from None
+
+    def _learn(self, complaint: str, history: History, token_limit: int) -> Trouble | None:
+        request, refused = self._request, self._target.refused
+        changes = lessons.lesson(complaint, request, token_limit)
+        # What the settings say stands.
+        if changes and not changes.keys() & self._endpoint.account.section.quirks.keys():
+            self._provider.learn(self._target.model, changes)
+            return Trouble.ADAPTED
+        if request.tools and lessons.refuses_tools(complaint):
+            return Trouble.TOOLS_REFUSED
+        if refused is not None and lessons.refuses_signature(complaint):
+            refused.add(history.chunks)
+            if refused.changes != self._refusals:
+                return Trouble.ADAPTED
+        return None

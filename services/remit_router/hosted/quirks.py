@@ -1,0 +1,87 @@
+"""How providers and models differ: what is known beforehand, and what a refusal teaches."""
+
+import re
+from typing import Any, NamedTuple
+
+from remit_core.presets import Quirks
+
+
+class Row(NamedTuple):
+    # Patterns for the format, the preset ("" for an unknown server) and a part of the model's name.
+    wire: str
+    provider: str
+    model: str
+    quirks: dict[str, Any]
+
+
+def _row(*, wire: str = ".*", provider: str = ".*", model: str = "", **quirks: Any) -> Row:
+    return Row(wire, provider, model, quirks)
+
+
+# These run a model's own chat template, with nothing in between to make up for it.
+_TEMPLATES = "|llamacpp|vllm|sglang|lmstudio|nvidia"
+_SAMPLING = ("temperature", "top_p")
+_LOGPROBS = ("logprobs", "top_logprobs")
+_MISTRAL = "mi[sx]tral|ministral|magistral|devstral|codestral|pixtral"
+
+# Every row that fits applies, the later over the earlier.
+TABLE = (
+    # Formats.
+    _row(wire="responses", responses=True, turns="free", call_ids="plain"),
+    _row(wire="anthropic", cache_marks=True, call_ids="plain", refuses_in_reasoning=_SAMPLING),
+    _row(wire="anthropic", turns="free"),
+    _row(wire="gemini", turns="alternate", schemas="gemini"),
+    # Providers.
+    _row(provider="openai|deepseek|xai|fireworks|cerebras|nvidia", reports=False),
+    _row(provider="cohere|perplexity|zai|voyage", reports=False),
+    _row(provider="openai", turns="free", call_ids="plain"),
+    _row(provider="openai|groq|cerebras", limit_field="max_completion_tokens"),
+    _row(provider="openai|groq|cerebras|mistral|gemini|cohere|perplexity", reasoning_field=""),
+    _row(provider="openrouter|ollama", reasoning_field="reasoning"),
+    _row(provider="mistral", asks_usage=False, seed_field="random_seed"),
+    _row(provider="mistral", turns="alternate", call_ids="nine"),
+    _row(provider="mistral|deepseek|moonshot|zai|perplexity", developer_role=False),
+    _row(provider="perplexity", turns="alternate", late_system=False, asks_usage=False),
+    _row(provider="perplexity", model="^sonar", takes_tools=False),
+    _row(provider="cohere", refuses=("parallel_tool_calls",)),
+    _row(wire="openai", provider="gemini", reports=False, refuses=("seed",)),
+    _row(provider="vllm|sglang", hides_tools=True),
+    _row(provider="deepseek|moonshot", needs_reasoning=True),
+    _row(provider="deepseek", refuses_in_reasoning=_LOGPROBS),
+    _row(provider="deepseek", model="reasoner|r1|v[4-9]", reasons=True, forces_calls=False),
+    _row(provider="moonshot|zai", forces_calls=False),
+    _row(provider="cerebras", model="glm", reasoning_field="<think>"),
+    _row(provider="cerebras", model="gpt-oss", reasoning_field="reasoning"),
+    # OpenAI's models.
+    _row(model=r"(^|/)(o\d|gpt-[5-9])", refuses_in_reasoning=(*_SAMPLING, *_LOGPROBS)),
+    _row(model=r"(^|/)(o\d|gpt-5($|-(?!chat))|gpt-5\.[5-9]|gpt-[6-9])", reasons=True),
+    _row(provider="openai", model=r"-pro\b|codex", responses=True, reasons=True),
+    # Anthropic's.
+    _row(model=r"claude-\w+-(4[.-][6-9]\b|[5-9]\b)", thinking="adaptive"),
+    _row(model=r"claude-\w+-(4[.-][7-9]\b|[5-9]\b)", refuses=(*_SAMPLING, "top_k")),
+    _row(model=r"claude-(fable|mythos)", thinking="always"),
+    _row(provider="openrouter", model="claude", cache_marks=True),
+    # Google's.
+    _row(model="gemini", schemas="gemini"),
+    _row(model=r"gemini-([3-9]|[a-z-]+-latest)", signs_calls=True),
+    _row(provider=_TEMPLATES, model="gemma-?[123]", turns="alternate", late_system=False),
+    # Open weights.
+    _row(model=_MISTRAL, turns="alternate", call_ids="nine", developer_role=False),
+    _row(model="qwen|qwq", late_system=False, developer_role=False),
+    _row(model="deepseek", developer_role=False),
+    _row(provider=_TEMPLATES, model=r"kimi[-_ ]?k2", call_ids="kimi"),
+    _row(
+        provider=_TEMPLATES,
+        model=r"deepseek-r1|qwq|qwen3.*thinking|qwen3\.[5-9]|minimax-m2|glm-(4\.7|5)",
+        starts_in_reasoning=True,
+    ),
+)
+
+
+def known(wire: str, provider: str, model: str) -> Quirks:
+    changes: dict[str, Any] = {}
+    for row in TABLE:
+        fits = re.fullmatch(row.wire, wire) and re.fullmatch(row.provider, provider)
+        if fits and re.search(row.model, model, re.IGNORECASE | re.MULTILINE):
+            changes |= row.quirks
+    return Quirks(**changes)
