@@ -1,0 +1,146 @@
+"""Each client's format with each provider's."""
+
+import json
+
+import pytest
+
+from tests.proxy.clients import PNG, READ, SCHEMA
+from tests.router.servers import AnthropicServer, OpenAIServer
+
+WIRES = [OpenAIServer, AnthropicServer]
+each_wire = pytest.mark.parametrize("wire", WIRES, ids=lambda wire: f"to-{wire.kind}")
+
+
+@each_wire
+async def test_a_conversation_with_tools_and_images(open_door, caller, wire):
+    calls = [("notes.read", {"path": "é.txt"}), ("notes_read", {"path": "b", "limit": 2})]
+    server = wire(wire.says("Let me ", "look.", calls=calls), wire.says("Milk."))
+    client, tools = caller(await open_door(server)), {name: SCHEMA for name, _ in calls}
+    # The name with a dot has an alias on the wire, which the script cannot know beforehand.
+    server.check = lambda body: (wire.check(body), _use_alias(server, body, calls))
+
+    first = await client.say([{"type": "text", "text": "Read these."}, client.image()], tools)
+    client.give("milk", [{"type": "text", "text": "a photo"}, client.image()])
+    second = await client.ask(tools)
+
+    assert (first.text, first.calls, first.finish) == ("Let me look.", calls, "tool_calls")
+    assert (second.text, second.calls, second.finish) == ("Milk.", [], "stop")
+    assert (second.tokens, second.remit["route"]) == ((11, 7), "main/m")
+    sent = json.dumps(server.requests[1])
+    assert (sent.count(PNG), "milk" in sent, "a photo" in sent) == (2, True, True)
+
+
+def _use_alias(server, body, calls):
+    if len(server.requests) == 1:
+        names = [tool.get("function", tool)["name"] for tool in body["tools"]]
+        aliased = [(name, arguments) for name, (_, arguments) in zip(names, calls, strict=True)]
+        server.answers[0] = server.says("Let me ", "look.", calls=aliased)
+
+
+@each_wire
+async def test_options_and_unknown_fields_reach_the_provider(open_door, caller, wire):
+    server = wire(wire.says("Yes."))
+    client = caller(await open_door(server), "main/org/model:q4")
+    extra = {"temperature": 0, "top_p": 0.5, "min_p": 0.1, "guided": {"choice": ["Yes."]}}
+
+    await client.say([client.image("https://example.com/a.png")], max_tokens=50, extra_body=extra)
+
+    [sent] = server.requests
+    assert sent.items() >= (extra | {"model": "org/model:q4"}).items()
+    assert sent.get("max_tokens", sent.get("max_completion_tokens")) == 50
+    assert "https://example.com/a.png" in json.dumps(sent)
+    assert bool(sent.get("stream")) == client.stream
+
+
+async def test_a_call_in_markup_comes_back_as_a_call(open_door, caller):
+    written = '{"name": "read", "arguments": {"path": "007", "limit": "3"}}'
+    server = OpenAIServer(OpenAIServer.says("Checking.<tool", f"_call>{written}</tool_call>"))
+
+    heard = await caller(await open_door(server)).say("Read it.", READ)
+
+    assert (heard.text, heard.calls) == ("Checking.", [("read", {"path": "007", "limit": 3})])
+    [repair] = heard.remit["repairs"]
+    assert (repair["name"], bool(repair["dialect"])) == ("read", True)
+    assert "limit" in repair["changes"][0]
+
+
+async def test_a_flawed_call_is_mended_by_the_model(open_door, caller):
+    tries = [OpenAIServer.says(calls=[("read", arguments)]) for arguments in ({}, {"path": "a"})]
+
+    heard = await caller(await open_door(OpenAIServer(*tries))).say("Read it.", READ)
+
+    assert heard.calls == [("read", {"path": "a"})]
+    assert (len(heard.remit["corrections"]), heard.remit["rejected_calls"]) == (1, [])
+
+
+async def test_a_call_that_stays_flawed_is_never_a_call(open_door, caller):
+    server = OpenAIServer(*[OpenAIServer.says(calls=[("read", {"limit": 1})])] * 5)
+
+    heard = await caller(await open_door(server)).say("Read it.", READ)
+
+    [rejected] = heard.remit["rejected_calls"]
+    assert (heard.calls, heard.finish, rejected["name"]) == ([], "stop", "read")
+    assert "path" in rejected["error"]
+    assert rejected["error"] in heard.text
+
+
+async def test_a_limit_is_reported(open_door, caller):
+    server = AnthropicServer(AnthropicServer.says("One, tw", stop="max_tokens"))
+
+    heard = await caller(await open_door(server)).say("Count.")
+
+    assert (heard.text, heard.finish) == ("One, tw", "length")
+
+
+async def test_anthropics_thinking_goes_back_signed(open_door, caller):
+    first = AnthropicServer.says("Looking.", calls=[("read", {"path": "a"})], thinking="Hm.")
+    server = AnthropicServer(first, AnthropicServer.says("Milk."))
+    client = caller(await open_door(server))
+
+    heard = await client.say("Read a.", READ)
+    client.give("milk")
+    await client.ask(READ)
+
+    thinking, text, call = server.requests[1]["messages"][1]["content"]
+    assert thinking == {"type": "thinking", "thinking": "Hm.", "signature": "c2lnbmVk"}
+    assert (heard.reasoning, text["text"], call["input"]) == ("Hm.", "Looking.", {"path": "a"})
+
+
+async def test_geminis_signature_and_deepseeks_reasoning_go_back(open_door, caller):
+    signature = {"google": {"thought_signature": "c2ln"}}
+    first = OpenAIServer.says(calls=[("read", {"path": "a"})])
+    first.insert(1, OpenAIServer.delta(reasoning_content="Open it."))
+    first.insert(-3, OpenAIServer.delta(tool_calls=[{"index": 0, "extra_content": signature}]))
+    server = OpenAIServer(first, OpenAIServer.says("Milk."))
+    client = caller(await open_door(server))
+
+    heard = await client.say("Read a.", READ)
+    client.give("milk")
+    await client.ask(READ)
+
+    reply = server.requests[1]["messages"][1]
+    assert heard.reasoning == reply["reasoning_content"] == "Open it."
+    assert reply["tool_calls"][0]["extra_content"] == signature
+
+
+async def test_signed_reasoning_is_kept_from_another_format(open_door, caller):
+    thinker = AnthropicServer(AnthropicServer.says("Hello.", thinking="Greet."))
+    other = OpenAIServer(OpenAIServer.says("Again."))
+    client = caller(await open_door(thinker, beside=other))
+
+    await client.say("Hi.")
+    client.model = "spare/m"
+    await client.say("Again.")
+
+    assert other.requests[0]["messages"][1] == {"role": "assistant", "content": "Hello."}
+
+
+async def test_reasoning_that_shows_itself_late(open_door, caller):
+    client = caller(await open_door(OpenAIServer(OpenAIServer.says("A sum.</th", "ink>It is 4."))))
+
+    heard = await client.say("2+2?")
+
+    if heard.text != "It is 4.":
+        assert client.stream
+        assert heard.text.endswith("It is 4.")
+        assert "reasoning" in heard.remit["notices"][0]
