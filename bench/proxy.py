@@ -15,6 +15,7 @@ import orjson
 import psutil
 import uvloop
 
+from bench import proxy_paced
 from bench.proxy_load import Load, Target
 from bench.setting import deployed, scripted_model
 from tests.support.deployment import TOKEN
@@ -26,6 +27,7 @@ LITELLM_HOME = Path(os.environ.get("LITELLM_VENV", ROOT / ".tools/litellm"))
 LITELLM_DOWNLOADS = ["MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS"]
 MODEL = "main/scripted"
 AT_ONCE = 32
+PACED_AT_ONCE = 16
 CHUNKS = 500
 TOOLS = [
     {
@@ -107,15 +109,19 @@ def remit(url):
 PROXIES = {"Remit": remit, "LiteLLM": litellm}
 
 
+async def loaded(load, at_once, seconds):
+    """Requests a second, and the proxy's CPU time and the events for each."""
+    process = psutil.Process(load.target.pid)
+    before = sum(process.cpu_times()[:2])
+    tally = await load.run(at_once, seconds)
+    cpu, count = sum(process.cpu_times()[:2]) - before, len(tally.latencies)
+    return count / tally.seconds, 1000 * cpu / count, tally.events / count
+
+
 async def sample(load, seconds):
     await load.run(AT_ONCE, 0)  # Imports, connections and caches.
     alone = await load.run(1, seconds / 2)
-    process = psutil.Process(load.target.pid)
-    before = sum(process.cpu_times()[:2])
-    crowd = await load.run(AT_ONCE, seconds)
-    cpu, count = sum(process.cpu_times()[:2]) - before, len(crowd.latencies)
-    ms = 1000 * median(alone.latencies)
-    return Sample(ms, count / crowd.seconds, 1000 * cpu / count, crowd.events / count)
+    return Sample(1000 * median(alone.latencies), *await loaded(load, AT_ONCE, seconds))
 
 
 async def measure(workload, targets, rounds, seconds):
@@ -147,22 +153,49 @@ def chunk_cells(direct, sample):
     return [f"{sample.per_second * direct.events:,.0f}", f"{sample.events:.0f}"]
 
 
+@contextmanager
+def proxies(names, url):
+    with ExitStack() as stack:
+        yield {name: stack.enter_context(PROXIES[name](url)) for name in names}
+
+
+def compare(names, labels, rounds, seconds):
+    with scripted_model() as url, proxies(names, url) as targets:
+        targets["no proxy"] = Target(urlsplit(url).port, "", os.getpid())
+        columns = ["added ms", "requests/s", "CPU ms", "provider's chunks/s", "events an answer"]
+        print(f"| | | {' | '.join(columns)} |\n{'|---' * 7}|")
+        for label in labels:
+            report(label, uvloop.run(measure(WORKLOADS[label], targets, rounds, seconds)))
+
+
+async def compare_paced(names, rounds):
+    """What a chunk costs when it cannot be joined with another, at a rate that both can keep."""
+    port, workload = free_port(), Workload("Count.", b"t%d " % (proxy_paced.CHUNKS - 1), STREAM)
+    with proxies(names, f"http://127.0.0.1:{port}/v1") as targets:
+        samples = {name: [] for name in names}
+        async with proxy_paced.paced_model(port):
+            for name in names * (1 + rounds):
+                samples[name].append(await loaded(workload.load(targets[name]), PACED_AT_ONCE, 0))
+    for name, (_, *taken) in samples.items():
+        _, cpu_ms, events = map(median, zip(*taken, strict=True))
+        each = 1000 * cpu_ms / proxy_paced.CHUNKS
+        print(f"{name}, paced: {each:.0f} µs of CPU a chunk, {events:.0f} events an answer")
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench.proxy", description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=2, help="of load, in each sample")
     parser.add_argument("--only", choices=PROXIES)
-    parser.add_argument("--workload", choices=WORKLOADS, action="append")
+    parser.add_argument("--workload", choices=[*WORKLOADS, "paced"], action="append")
     options = parser.parse_args()
-    with scripted_model() as url, ExitStack() as stack:
-        targets = {"no proxy": Target(urlsplit(url).port, "", os.getpid())}
-        for name in [options.only] if options.only else PROXIES:
-            targets[name] = stack.enter_context(PROXIES[name](url))
-        columns = ["added ms", "requests/s", "CPU ms", "provider's chunks/s", "events an answer"]
-        print(f"| | | {' | '.join(columns)} |\n{'|---' * 7}|")
-        for label in options.workload or WORKLOADS:
-            measuring = measure(WORKLOADS[label], targets, options.rounds, options.seconds)
-            report(label, uvloop.run(measuring))
+    names = [options.only] if options.only else [*PROXIES]
+    wanted = options.workload or [*WORKLOADS, "paced"]
+    if labels := [label for label in WORKLOADS if label in wanted]:
+        compare(names, labels, options.rounds, options.seconds)
+    if "paced" in wanted:
+        print()
+        uvloop.run(compare_paced(names, options.rounds))
 
 
 if __name__ == "__main__":
