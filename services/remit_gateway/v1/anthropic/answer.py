@@ -29,12 +29,15 @@ class AssistantMessage:
         # What a provider of this same format has said of the message as a whole.
         self._fields: Json = {"stop_reason": None, "stop_sequence": None}
         self._usage: Json = {"input_tokens": 0, "output_tokens": 0}
+        self._as_written: list[Json] = []
 
     def whole(self, endings: Sequence[Ending]) -> Json:
         [ending] = endings
         self._note(ending.unread)
         totals = {"usage": self._totals(ending.reply), "remit": ending.remit}
-        return self._head | {"content": _content(ending)} | self._stop(ending) | totals
+        content = _prose(ending.reply, self._as_written) + _text(ending.postscript)
+        content += map(_tool_use, ending.calls)
+        return self._head | {"content": content} | self._stop(ending) | totals
 
     def delta(self, choice: int, text: str, reasoning: str, unread: Sequence[Json] = ()) -> bytes:
         self._note(unread)
@@ -46,16 +49,15 @@ class AssistantMessage:
             events.append(event({"type": "message_start", "message": message}))
         if reasoning:
             events.append(self._blocks.write("thinking", reasoning))
-        events += map(self._blocks.relay, unread)
         if text:
             events.append(self._blocks.write("text", text))
             self._spoken = True
-        return b"".join(events)
+        return b"".join([*events, *map(self._blocks.relay, unread)])
 
     def close(self, endings: Sequence[Ending]) -> bytes:
         [ending], blocks = endings, self._blocks
         gap = "\n\n" * bool(ending.postscript and self._spoken)
-        events = [self.delta(0, gap + ending.postscript, "", ending.unread)]
+        events = [self.delta(0, "", "", ending.unread), self.delta(0, gap + ending.postscript, "")]
         if ending.reply.signed.json and not blocks.has_signature:
             events += map(blocks.whole, _sealed(ending.reply))
         for call in ending.calls:
@@ -73,7 +75,7 @@ class AssistantMessage:
                 case "message_delta":
                     fields = without(frame, ("delta",)) | (frame.get("delta") or {})
                 case "message":
-                    fields = frame
+                    fields, self._as_written = frame, frame.get("content") or []
                 case _:
                     continue
             self._fields |= without(fields, _OURS)
@@ -98,16 +100,17 @@ class AssistantMessage:
         return self._usage | counts | ({"cost": usage.cost} if usage.HasField("cost") else {})
 
 
-def _content(ending: Ending) -> list[Json]:
-    reply = ending.reply
-    if reply.signed.wire == WIRE:
-        blocks = [b for b in orjson.loads(reply.signed.json) if b["type"] != "tool_use"]
-        if "".join(b["text"] for b in blocks if b["type"] == "text") != reply.text:
-            blocks = [b for b in blocks if b["type"] != "text"] + _text(reply.text)
-    else:
+def _prose(reply: Reply, as_written: list[Json]) -> list[Json]:
+    """The blocks before the calls: the provider's own, unless the parser has changed the text."""
+    if not as_written and reply.signed.wire == WIRE:
+        as_written = orjson.loads(reply.signed.json)
+    if not as_written:
         thinking = {"type": "thinking", "thinking": reply.reasoning, "signature": ""}
-        blocks = [thinking] * bool(reply.reasoning) + _sealed(reply) + _text(reply.text)
-    return blocks + _text(ending.postscript) + [_tool_use(call) for call in ending.calls]
+        return [thinking] * bool(reply.reasoning) + _sealed(reply) + _text(reply.text)
+    blocks = [block for block in as_written if block["type"] != "tool_use"]
+    if "".join(block["text"] for block in blocks if block["type"] == "text") == reply.text:
+        return blocks
+    return [block for block in blocks if block["type"] != "text"] + _text(reply.text)
 
 
 def _text(text: str) -> list[Json]:
@@ -116,14 +119,7 @@ def _text(text: str) -> list[Json]:
 
 def _sealed(reply: Reply) -> list[Json]:
     """In the one kind of block that clients send back without looking at it."""
-    signed = reply.signed
-    if not signed.json or (signed.wire == WIRE and not _has_thinking(signed.json)):
-        return []
-    return [{"type": "redacted_thinking", "data": seals.seal(reply)}]
-
-
-def _has_thinking(blocks: bytes) -> bool:
-    return any(block["type"].endswith("thinking") for block in orjson.loads(blocks))
+    return [{"type": "redacted_thinking", "data": seals.seal(reply)}] if reply.signed.json else []
 
 
 def _tool_use(call: ToolCall) -> Json:

@@ -48,7 +48,7 @@ class Blocks:
                 return before + self._into("text") + self._delta(delta)
             case "content_block_delta", _ if theirs == self._open:
                 return self._delta(delta)
-            case "content_block_stop", _ if theirs == self._open:
+            case "content_block_stop", _ if theirs in (self._open, self._cited):
                 return self.stop()
         return b""
 
