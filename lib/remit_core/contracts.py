@@ -142,6 +142,9 @@ class Parser(Protocol):
     def parse(
         self, request: AsyncIterator[parser_pb2.ParseRequest], /
     ) -> AsyncGenerator[parser_pb2.ParseResponse]: ...
+    async def parse_reply(
+        self, request: parser_pb2.ParseReplyRequest, /
+    ) -> parser_pb2.ParseReplyResponse: ...
     async def render(self, request: parser_pb2.RenderRequest, /) -> parser_pb2.RenderResponse: ...
 
 

@@ -10,5 +10,5 @@ from remit_parser.parser import Parser
 
 @asynccontextmanager
 async def serve(ports: Ports) -> AsyncIterator[None]:
-    await ports.bus.offer(contracts.Parser, Parser())
+    await ports.bus.offer(contracts.Parser, Parser(ports.settings.parser.coercers))
     yield

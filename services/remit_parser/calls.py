@@ -1,54 +1,86 @@
 """Turns drafts into calls that are safe to run, or to replay with the reason why they are not."""
 
 import json
-import re
 from typing import Any
 
 import orjson
 
 from remit_core.errors import Invalid
-from remit_core.pb.model_pb2 import FINISH_COMPLETE, FINISH_LENGTH, Finish, ToolCall
-from remit_core.tool_names import replayable
+from remit_core.excerpts import shortened
+from remit_core.pb.model_pb2 import FINISH_COMPLETE, FINISH_LENGTH, Tool, ToolCall
+from remit_core.pb.parser_pb2 import End
+from remit_core.tool_names import BUILTIN, qualified, replayable
 from remit_core.validation import validate
-from remit_parser import lenient_json
+from remit_parser import lenient_json, names
+from remit_parser.coercers import BUILT_IN, Coercers
 from remit_parser.coercion import coerce
 from remit_parser.draft import UNCLOSED, Draft, Unreadable
 from remit_parser.offer import Offer
+from remit_parser.reshaping import reshape_call
 from remit_parser.schema import ANYTHING, Schema
 
-_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+LONGEST_WRITTEN = 4000
 _CUT_OFF = (
     "It was cut off by the limit on the length of a reply. Make it again with shorter arguments, "
     "splitting the work over several calls if need be."
 )
 
 
-def settle(draft: Draft, offer: Offer, finish: Finish) -> ToolCall:
-    name = draft.name
-    if not (tool := offer.find(name)):
-        name = name.strip().removeprefix("functions.")
-        tool = offer.find(name)
-    if name != draft.name:
-        draft.repairs.append("trimmed the tool's name")
-    call = ToolCall(name=tool.name if tool else replayable(name), dialect=draft.dialect)
+def settle(draft: Draft, offer: Offer, end: End, coercers: Coercers) -> ToolCall:
+    name, tool = _name(draft, offer)
+    call = ToolCall(name=name)
     try:
-        if draft.open_ended and finish != FINISH_COMPLETE:
-            raise Unreadable(_CUT_OFF if finish == FINISH_LENGTH else UNCLOSED)
+        if draft.open_ended and end.finish != FINISH_COMPLETE:
+            raise Unreadable(_CUT_OFF if end.finish == FINISH_LENGTH else UNCLOSED)
         if draft.problem:
             raise Unreadable(draft.problem)
-        if not tool and offer.gate:
-            raise Unreadable(f"There is no such tool. Use one of: {', '.join(offer.as_told)}.")
-        if not tool and not _NAME.fullmatch(name):
-            raise Unreadable(f"{name[:80]!r} is not a tool's name. Use one exactly as listed.")
-        call.arguments = _arguments(draft, Schema.parse(tool.input_schema) if tool else ANYTHING)
+        # Without the gate, a name that a tool could have is for whoever runs the call to judge.
+        if not tool and (offer.gate or name != names.trimmed(draft.name)):
+            raise Unreadable(offer.no_such_tool(draft.name))
+        arguments = _arguments(draft, tool)
+        if tool and (coerced := coercers.apply(tool, arguments, end.earlier)):
+            arguments = coerced
+            draft.repairs.append("changed by the tool's coercer")
         if tool and offer.gate:
-            validate(call.arguments, tool.input_schema)
-    except (Unreadable, Invalid) as problem:
-        call.arguments, call.error = "{}", _sendable(f"This call was not run. {problem}")
+            _check(arguments, tool)
+    except Unreadable as problem:
+        arguments, call.error = "{}", _sendable(f"This call was not run. {problem}")
+    else:
+        call.repairs.extend(map(_sendable, dict.fromkeys(draft.repairs)) if draft.repairs else ())
+    call.arguments = arguments
+    if draft.dialect:
+        call.dialect = draft.dialect
     if draft.repairs or call.error:
-        call.repairs.extend(dict.fromkeys(draft.repairs))
-        call.written = _sendable(f"{draft.name} {draft.arguments}")
+        call.written = _sendable(shortened(_as_written(draft), LONGEST_WRITTEN))
     return call
+
+
+def _name(draft: Draft, offer: Offer) -> tuple[str, Tool | None]:
+    written = draft.name
+    if tool := offer.find(written):
+        keeps_origin = written != tool.name and not offer.gate and written == qualified(tool)
+        return written if keeps_origin else tool.name, tool
+    tool = offer.resolve(written)
+    name = tool.name if tool else replayable(names.trimmed(written))
+    if name != written and (tool or name == names.trimmed(written)):
+        draft.repairs.append(f"read the name {written[: names.LONGEST]} as {name}")
+    return name, tool
+
+
+def _check(arguments: str, tool: Tool) -> None:
+    try:
+        validate(arguments, tool.input_schema)
+    except Invalid as fault:
+        raise Unreadable(f"{fault} {Schema.parse(tool.input_schema).summary}".strip()) from None
+
+
+def _as_written(draft: Draft) -> str:
+    try:
+        given = draft.arguments
+        text = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
+    except (RecursionError, ValueError):
+        text = "..."
+    return f"{draft.name} {text}".strip()
 
 
 def _sendable(text: str) -> str:
@@ -56,11 +88,11 @@ def _sendable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _arguments(draft: Draft, schema: Schema) -> str:
+def _arguments(draft: Draft, tool: Tool | None) -> str:
     try:
-        if isinstance(draft.arguments, str) and _is_clean(draft.arguments, schema):
+        if isinstance(draft.arguments, str) and _is_clean(draft.arguments, tool):
             return draft.arguments
-        arguments = coerce(_members(draft.arguments, draft.repairs), schema, draft.repairs)
+        arguments = _repaired(_members(draft.arguments, draft.repairs), tool, draft.repairs)
         text = json.dumps(arguments, ensure_ascii=False, separators=(",", ":"))
         orjson.loads(text)  # Stricter than `json`, and what the other services read it with.
     except (RecursionError, ValueError):
@@ -68,14 +100,27 @@ def _arguments(draft: Draft, schema: Schema) -> str:
     return text
 
 
-def _is_clean(text: str, schema: Schema) -> bool:
+def _is_clean(text: str, tool: Tool | None) -> bool:
     try:
         value = orjson.loads(text)
     except orjson.JSONDecodeError:
         return False
     repairs: list[str] = []
-    coerce(value, schema, repairs)
-    return isinstance(value, dict) and not repairs
+    return isinstance(value, dict) and _repaired(value, tool, repairs) is not None and not repairs
+
+
+def _repaired(members: dict[str, Any], tool: Tool | None, repairs: list[str]) -> Any:
+    if not tool:
+        return coerce(members, ANYTHING, repairs)
+    schema = Schema.parse(tool.input_schema)
+    if not members.keys() <= schema.properties.keys():
+        members = reshape_call(members, tool.name, schema, repairs)
+    arguments = coerce(members, schema, repairs)
+    own = tool.origin == BUILTIN and BUILT_IN.get(tool.name)
+    if own and (coerced := own(arguments)) != arguments:
+        repairs.append("read another agent's parameters as this tool's")
+        return coerce(coerced, schema, repairs)
+    return arguments
 
 
 def _members(arguments: object, repairs: list[str]) -> dict[str, Any]:

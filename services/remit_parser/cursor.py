@@ -6,6 +6,7 @@ no reader's result can depend on that.
 
 import re
 from collections.abc import Callable, Generator
+from functools import cached_property
 from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -17,13 +18,23 @@ _SPACES = re.compile(r"\s*")
 
 
 class Marks:
-    """Literal strings to look for."""
+    """Literal strings to look for. Most are never needed, so they are compiled on first use."""
 
     def __init__(self, *marks: str) -> None:
-        self.longest = max(map(len, marks))
-        self.whole = re.compile("|".join(map(re.escape, sorted(marks, key=len, reverse=True))))
-        self.initial = re.compile("|".join({re.escape(mark[0]) for mark in marks}))
-        self.beginnings = {mark[:length] for mark in marks for length in range(len(mark))}
+        self._marks = sorted(set(marks) - {""}, key=len, reverse=True)
+        self.longest = len(self._marks[0])
+
+    @cached_property
+    def whole(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, self._marks)))
+
+    @cached_property
+    def initial(self) -> re.Pattern[str]:
+        return re.compile("|".join({re.escape(mark[0]) for mark in self._marks}))
+
+    @cached_property
+    def beginnings(self) -> set[str]:
+        return {mark[:length] for mark in self._marks for length in range(len(mark))}
 
 
 class Cursor:
@@ -53,8 +64,11 @@ class Cursor:
 
     def rewind(self, position: int) -> None:
         pieces = [self._text]
-        while self._past and self._offset > position - _LOOK_BEHIND:
-            pieces.append(self._past.pop())
+        while self._past and (wanted := self._offset - position + _LOOK_BEHIND) > 0:
+            piece = self._past.pop()
+            if len(piece) > wanted:  # Or it would grow, and be copied, with every short rewind.
+                self._past.append(piece[:-wanted])
+            pieces.append(piece[-wanted:])
             self._offset -= len(pieces[-1])
         self._text = "".join(reversed(pieces))
         self._at = position - self._offset
@@ -113,10 +127,21 @@ class Cursor:
             self._at = found.end()
         return self.position - start
 
-    def spaces(self) -> Reading[str]:
+    def word(self, characters: re.Pattern[str]) -> Reading[str]:
         pieces: list[str] = []
-        yield from self.run(_SPACES, pieces.append)
+        yield from self.run(characters, pieces.append)
         return "".join(pieces)
+
+    def spaces(self) -> Reading[str]:
+        following = self._ahead(1)
+        return "" if following and not following.isspace() else (yield from self.word(_SPACES))
+
+    def before(self, marks: Marks) -> Reading[tuple[str, str]]:
+        """Reads up to the next mark. Gives what it read, and the mark or "" at the end."""
+        pieces: list[str] = []
+        mark = yield from self.until(marks, pieces.append)
+        self._at -= len(mark)
+        return "".join(pieces), mark
 
     def _ahead(self, length: int) -> str:
         return self._text[self._at : self._at + length]

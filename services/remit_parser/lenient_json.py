@@ -74,8 +74,12 @@ def _mend(text: str, repairs: list[str]) -> Iterator[str]:
         if token == "}" and not depth and previous == "}" and found.end() == len(text):
             repairs.append("removed an extra closing brace")
             break
+        if token == ";" and not depth:  # Llama's way to join calls.
+            token = ","
         if token in ("}", "]") and previous == ",":
             repairs.append("removed a trailing comma")
+        elif not depth and token in ("{", "[") and previous in ("}", "]"):
+            yield previous + ","
         elif (token, previous) == ("{", "}") or (
             kind == "quoted_key" and gap and previous not in ("", "{", ",", ":")
         ):
@@ -131,7 +135,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for key, value in pairs:
         if members.setdefault(key, value) != value:
-            raise Unreadable(f"It gives {key[:64]!r} two different values. Give one.")
+            raise Unreadable.twice(key)
     return members
 
 

@@ -1,9 +1,14 @@
-"""The tools on offer, under every name that means one of them exactly."""
+"""The tools on offer, and which of them a name means."""
 
+import difflib
 from functools import cached_property
 
 from remit_core.pb import parser_pb2
 from remit_core.pb.model_pb2 import Tool
+from remit_core.tool_names import SEPARATOR, qualified
+from remit_parser import names
+
+MOST_LISTED = 40
 
 
 class Offer:
@@ -17,14 +22,45 @@ class Offer:
         return self._offer.starts_in_reasoning
 
     def find(self, name: str) -> Tool | None:
+        """The tool that has exactly this name, or alias."""
         name = self._offer.aliases.get(name, name)
         for tool in self.tools:
             if tool.name == name:
                 return tool
-        return None
+        return self._by_origin.get(name) if SEPARATOR in name else None
+
+    def resolve(self, name: str) -> Tool | None:
+        """Also the one tool that a slightly wrong name can only have meant."""
+        return self.find(name) or self.find(names.trimmed(name)) or self._resolver.resolve(name)
+
+    def no_such_tool(self, name: str) -> str:
+        listed, rest = list(self._as_told), len(self._as_told) - MOST_LISTED
+        if not listed:
+            return "No tools are available. Answer without them."
+        if rest > 0:
+            listed = difflib.get_close_matches(name[: names.LONGEST], listed, MOST_LISTED, 0)
+        more = f", and {rest} more" if rest > 0 else ""
+        return (
+            f"There is no tool {name[:80]!r}. Use one of these names exactly: "
+            f"{', '.join(listed)}{more}."
+        )
 
     @cached_property
-    def as_told(self) -> dict[str, Tool]:
+    def call_starts(self) -> list[str]:
+        """How a Python call to each tool begins."""
+        starts = {f"{name}(" for name in (*self._as_told, *self._offer.aliases.values())}
+        return [*starts, *(start.replace("_", "\\_") for start in starts)]  # As in Markdown.
+
+    @cached_property
+    def _as_told(self) -> dict[str, Tool]:
         """Each tool under the name that the model knows."""
         aliases = {name: alias for alias, name in self._offer.aliases.items()}
         return {aliases.get(tool.name, tool.name): tool for tool in self.tools}
+
+    @cached_property
+    def _by_origin(self) -> dict[str, Tool]:
+        return {qualified(tool): tool for tool in self.tools if tool.origin}
+
+    @cached_property
+    def _resolver(self) -> names.Resolver:
+        return names.Resolver(self._as_told)

@@ -1,12 +1,21 @@
 """The service: one response for each request."""
 
 import json
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 
 from remit_core.pb import parser_pb2
-from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, ToolCall
-from remit_core.pb.parser_pb2 import End, ParseRequest, ParseResponse, RenderRequest, RenderResponse
+from remit_core.pb.model_pb2 import FINISH_COMPLETE, FINISH_LENGTH, FINISH_REFUSED, Reply, ToolCall
+from remit_core.pb.parser_pb2 import (
+    End,
+    ParseReplyRequest,
+    ParseReplyResponse,
+    ParseRequest,
+    ParseResponse,
+    RenderRequest,
+    RenderResponse,
+)
 from remit_parser.calls import settle
+from remit_parser.coercers import Coercers
 from remit_parser.draft import Draft
 from remit_parser.offer import Offer
 from remit_parser.rendering import describe, in_words
@@ -22,6 +31,9 @@ _NO_OFFER = Offer(parser_pb2.Offer())
 
 
 class Parser:
+    def __init__(self, coercers: Mapping[str, str]) -> None:
+        self._coercers = Coercers(coercers)
+
     async def parse(self, requests: AsyncIterator[ParseRequest]) -> AsyncGenerator[ParseResponse]:
         offer = _NO_OFFER
         scanner: Scanner | None = None  # A reply with only native calls never needs one.
@@ -38,33 +50,51 @@ class Parser:
             if scanner and scanner.invented_results:
                 response.invented_results = True
             if last:
-                response.calls.extend(_calls(request.end, scanner, offer))
+                response.calls.extend(_calls(request.end, scanner, offer, self._coercers))
                 response.started_in_reasoning = bool(scanner and scanner.started_in_reasoning)
                 scanner = None
             yield response
+
+    async def parse_reply(self, request: ParseReplyRequest) -> ParseReplyResponse:
+        whole = ParseRequest(
+            offer=request.offer, text=request.text, reasoning=request.reasoning, end=request.end
+        )
+        whole.end.finish = request.end.finish or FINISH_COMPLETE
+
+        async def only() -> AsyncIterator[ParseRequest]:
+            yield whole
+
+        [parsed] = [response async for response in self.parse(only())]
+        reply = Reply(
+            text=parsed.delta.text,
+            reasoning=request.reasoning + parsed.delta.reasoning,
+            calls=parsed.calls,
+            finish=whole.end.finish,
+            invented_results=parsed.invented_results,
+        )
+        return ParseReplyResponse(reply=reply)
 
     async def render(self, request: RenderRequest) -> RenderResponse:
         messages = in_words(request.messages, request.dialect)
         return RenderResponse(description=describe(request.tools), messages=messages)
 
 
-def _calls(end: End, scanner: Scanner | None, offer: Offer) -> list[ToolCall]:
-    finish = end.finish
+def _calls(end: End, scanner: Scanner | None, offer: Offer, coercers: Coercers) -> list[ToolCall]:
     drafts = [Draft(call.name, call.arguments) for call in end.calls]
-    if drafts and finish in (FINISH_LENGTH, FINISH_REFUSED):
+    if drafts and end.finish in (FINISH_LENGTH, FINISH_REFUSED):
         drafts[-1].open_ended = True  # Even if it is valid: some servers close what was cut off.
-    native = [settle(draft, offer, finish) for draft in drafts]
+    native = [settle(draft, offer, end, coercers) for draft in drafts]
     if not scanner:
         return native
     drafts = scanner.drafts if scanner.drafts or native else scanner.stranded_calls()
-    written = [settle(draft, offer, finish) for draft in drafts]
+    written = [settle(draft, offer, end, coercers) for draft in drafts]
     if written and native:
         # Some servers report a call and leave its markup in the text too.
         seen = set(map(_identity, written))
         native = [call for call in native if _identity(call) not in seen]
     if scanner.invented_results:
         doubted = [Draft(c.name, c.arguments, problem=_AFTER_INVENTED_RESULTS) for c in native]
-        native = [settle(draft, offer, finish) for draft in doubted]
+        native = [settle(draft, offer, end, coercers) for draft in doubted]
     return written + native
 
 

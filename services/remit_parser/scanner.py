@@ -3,23 +3,36 @@
 import re
 
 from remit_core.pb.model_pb2 import Delta
-from remit_parser.cursor import Cursor, Marks, Reading
-from remit_parser.dialects import DIALECTS, END_THINK, RESULT_TAGS, THINK, Dialect
-from remit_parser.draft import Draft
+from remit_parser import whole_reply
+from remit_parser.cursor import Cursor, Marks, Reading, Sink
+from remit_parser.dialects import DIALECTS, harmony
+from remit_parser.draft import ADVICE, UNCLOSED, Draft
 from remit_parser.markdown import CODE_MARKS, read_code
+from remit_parser.marks import (
+    AROUND_ANSWER,
+    CLOSER_OF,
+    CLOSERS,
+    END_OF_TURN,
+    READERS,
+    REASONING,
+    REASONING_CLOSERS,
+    RESULT_SIGNS,
+    VALUE_CLOSERS,
+)
 from remit_parser.offer import Offer
+from remit_parser.transcript import Transcript
 
-_BY_OPENER = {dialect.opener: dialect for dialect in DIALECTS}
-_CLOSERS = {dialect.closer for dialect in DIALECTS}
-_VALUE_CLOSERS = {dialect.value_closer for dialect in DIALECTS} - {""}
+_ABOUT_REASONING = (*REASONING, *REASONING_CLOSERS, *harmony.OPENERS)
+_ALWAYS = (*_ABOUT_REASONING, *AROUND_ANSWER, *END_OF_TURN)
+_WITH_TOOLS = (*_ALWAYS, *CLOSER_OF, *CLOSERS, *VALUE_CLOSERS, *RESULT_SIGNS)
+_MARKS = {False: Marks(*CODE_MARKS, *_ALWAYS), True: Marks(*CODE_MARKS, *_WITH_TOOLS)}
+_MARKUP = Marks(*_WITH_TOOLS)
+_OPENERS = Marks(*CLOSER_OF)
+_BLOCK_TAGS = {opener: Marks(opener, closer) for opener, closer in CLOSER_OF.items()}
+_REASONING_TAGS = Marks(*_ABOUT_REASONING)
+_REASONING_END = {opener: Marks(closer) for opener, closer in REASONING.items()}
+_ANALYSIS_END = Marks(harmony.END, *harmony.OPENERS)
 
-_OPENERS = Marks(*_BY_OPENER)
-_THOUGHT_END = Marks(END_THINK)
-_WITHOUT_TOOLS = (THINK, END_THINK, *CODE_MARKS)
-_MARKS = {
-    False: Marks(*_WITHOUT_TOOLS),
-    True: Marks(*_WITHOUT_TOOLS, *_BY_OPENER, *_CLOSERS, *_VALUE_CLOSERS, *RESULT_TAGS),
-}
 _BEFORE_A_WORD = re.compile(r"""\w[,:]? $|["'(]$""")
 _AFTER_A_WORD = re.compile(r""" [a-z]|[.,;:?)"']|$""")
 
@@ -33,17 +46,11 @@ class Scanner:
         self.started_in_reasoning = False
         self._offer = offer
         self._has_tools = bool(offer.tools)
-        self._reasoned = False
-        self._retracts = False
-        self._released = False
         self._cursor = Cursor()
+        self._transcript = Transcript()
         self._reading = self._read()
-        self._text: list[str] = []  # Not yet released.
-        self._reasoning: list[str] = []  # Likewise.
-        self._last_shown = "\n"
-        self._gap = ""  # The space after markup, shown only to keep two words apart.
-        self._answered = False
-        self._thought: list[str] = []
+        self._reasoned = False  # So whatever text comes now is the answer.
+        self._wrapper = ""
         self._mused: list[Draft] = []
         self._unescaped: list[Draft] = []
 
@@ -55,20 +62,11 @@ class Scanner:
         if last:
             self._cursor.end()
         next(self._reading, None)
-        if self._retracts:
-            delta.retracts, self._retracts = True, False
-        if self._text:
-            self._released = True
-            delta.text = "".join(self._text)
-            self._text.clear()
-        if self._reasoning:
-            delta.reasoning = "".join(self._reasoning)
-            self._thought += self._reasoning
-            self._reasoning.clear()
+        self._transcript.release(delta)
 
     def overhear(self, reasoning: str) -> None:
         """Takes note of reasoning that the provider has set apart."""
-        self._thought.append(reasoning)
+        self._transcript.thoughts.append(reasoning)
         self._reasoned = True
 
     def stranded_calls(self) -> list[Draft]:
@@ -76,39 +74,40 @@ class Scanner:
 
         The model then makes it again, where otherwise the turn would end in silence.
         """
-        if self._answered or self.invented_results or not self._has_tools:
+        if self._transcript.answered or self.invented_results or not self._has_tools:
             return []
         thought = Scanner(self._offer)
-        thought.overhear("")
-        thought.feed("".join(self._thought), Delta(), last=True)
-        mused = self._mused + thought.drafts
-        return [Draft(draft.name, problem=_IN_REASONING) for draft in mused[-1:]]
+        thought._reasoned = True
+        thought.feed("".join(self._transcript.thoughts), Delta(), last=True)
+        stranded = (self._mused + thought.drafts)[-1:]
+        for draft in stranded:
+            draft.problem, draft.open_ended = _IN_REASONING, False
+        return stranded
 
     def _read(self) -> Reading[None]:
-        cursor, marks = self._cursor, _MARKS[self._has_tools]
+        cursor, transcript, marks = self._cursor, self._transcript, _MARKS[self._has_tools]
         if self._offer.starts_in_reasoning and not self._reasoned:
             yield from self._await_end_of_reasoning()
-        while mark := (yield from cursor.until(marks, self._show)):
-            if mark in CODE_MARKS:
-                yield from read_code(cursor, mark, self._show)
-                continue
-            if mark == END_THINK:
-                # Some chat templates open the reasoning themselves, so all so far was part of it.
-                self._mused += self.drafts
-                self.drafts, self._answered = [], False
-            elif mark in _VALUE_CLOSERS:
-                self._doubt_values(mark)
-            if (yield from self._is_mention(mark)):
-                self._show(mark)
-            elif mark in RESULT_TAGS:
-                # All that follows rests on a fiction, so the reply ends here.
-                self.invented_results = True
+        while not self.invented_results:
+            if self._has_tools and transcript.is_blank and not self.drafts:
+                self.drafts = yield from whole_reply.read(cursor, self._offer)
+            mark = yield from cursor.until(marks, transcript.show)
+            if not mark:
                 return
-            elif (yield from self._read_markup(mark)):
-                gap = yield from cursor.spaces()
-                self._gap = "" if self._last_shown.isspace() else gap or self._gap
+            if mark in CODE_MARKS:
+                yield from read_code(cursor, mark, transcript.show)
+                continue
+            if mark in REASONING_CLOSERS:
+                self._take_calls_as_mused()
+            elif mark in VALUE_CLOSERS:
+                self._doubt_values(mark)
+            after = cursor.position
+            if not (yield from self._is_mention(mark)) and (yield from self._read_markup(mark)):
+                if not self.invented_results:
+                    transcript.skip((yield from cursor.spaces()))
             else:
-                self._show(mark)
+                cursor.rewind(after)
+                transcript.show(mark)
 
     def _is_mention(self, tag: str) -> Reading[bool]:
         """Whether the tag stands in a sentence like a word: "use <tool_call> tags"."""
@@ -117,57 +116,109 @@ class Scanner:
         return bool(_AFTER_A_WORD.match((yield from self._cursor.peek(2))))
 
     def _read_markup(self, mark: str) -> Reading[bool]:
-        if mark in _BY_OPENER:
-            return (yield from self._read_calls(_BY_OPENER[mark]))
-        if mark == THINK:
+        """False when the mark is only text."""
+        cursor = self._cursor
+        if mark in CLOSER_OF or mark in REASONING or mark in RESULT_SIGNS or mark in END_OF_TURN:
+            yield from cursor.spaces()
+        if mark in harmony.OPENERS:
+            return (yield from self._read_message(mark))
+        if mark in CLOSER_OF:
+            return (yield from self._read_calls(mark)) or (yield from self._read_unknown(mark))
+        if mark in REASONING:
             self._reasoned = True
-            yield from self._cursor.spaces()
-            yield from self._read_reasoning(self._reasoning)
-        elif mark == END_THINK and not self._reasoned:
-            self._retract()
-        return mark in (THINK, END_THINK) or (mark in _CLOSERS and bool(self.drafts))
+            yield from self._read_reasoning(_REASONING_END[mark], self._transcript.think)
+        elif mark in REASONING_CLOSERS:
+            self._end_unopened_reasoning()
+        elif mark in RESULT_SIGNS:
+            # All that follows rests on a fiction. But with nothing after it, it was a stop token.
+            self.invented_results = mark.startswith("</") or bool((yield from cursor.peek()))
+        elif mark in END_OF_TURN and not self.drafts:
+            return bool((yield from cursor.sees(_MARKUP))) or not (yield from cursor.peek())
+        elif mark not in AROUND_ANSWER:
+            return bool(self.drafts) and mark not in VALUE_CLOSERS
+        return True
 
-    def _read_calls(self, dialect: Dialect) -> Reading[bool]:
-        start = self._cursor.position
-        yield from self._cursor.spaces()
-        if (yield from self._cursor.sees(_OPENERS)):
-            return True  # Only a wrapper.
-        drafts = yield from dialect.read(self._cursor)
-        if drafts is None:
-            self._cursor.rewind(start)
+    def _read_calls(self, opener: str) -> Reading[bool]:
+        cursor, start = self._cursor, self._cursor.position
+        if (yield from cursor.sees(_OPENERS)):
+            self._wrapper = opener
+            return True
+        names = READERS.get(opener, [])
+        for name in sorted(names, key=self._is_not_wrapped) if self._wrapper else names:
+            form = DIALECTS[name].form
+            if (drafts := (yield from form.read(cursor))) is not None:
+                for draft in drafts:
+                    draft.dialect = name
+                self.drafts += drafts
+                self._unescaped += drafts if form.value_closer else ()
+                return True
+            cursor.rewind(start)
+        return False
+
+    def _is_not_wrapped(self, name: str) -> bool:
+        return self._wrapper not in (DIALECTS[name].section[0], DIALECTS[name].each[0])
+
+    def _read_unknown(self, opener: str) -> Reading[bool]:
+        """A block that no dialect can read is still no text, if it is closed or was cut off."""
+        if opener[-1] in " =":
+            return False  # Not even a whole tag.
+        text, tag = yield from self._cursor.before(_BLOCK_TAGS[opener])
+        if tag and tag != opener:
+            yield from self._cursor.take(_BLOCK_TAGS[opener])
+            if text:
+                self.drafts.append(Draft("", text, problem=f"Its form is not known. {ADVICE}"))
+            return True
+        if tag or (" " in text and text[0] not in "<]"):
             return False
-        self.drafts += drafts
-        for draft in drafts:
-            draft.dialect = "hermes"
-        if dialect.value_closer:
-            self._unescaped += drafts
+        self.drafts.append(Draft("", text, problem=f"{UNCLOSED} {ADVICE}", open_ended=True))
+        return True
+
+    def _read_message(self, opener: str) -> Reading[bool]:
+        """One of Harmony's."""
+        cursor, start = self._cursor, self._cursor.position
+        words, whole = yield from harmony.header(cursor)
+        if "to=" in words:
+            cursor.rewind(start)
+            if opener == harmony.OPENERS[0]:  # So another message came before.
+                self._end_unopened_reasoning()
+            return self._has_tools and (yield from self._read_calls(opener))
+        if not whole:
+            return len(words.split()) <= 1 and (yield from cursor.peek()) in ("", "{")
+        self._end_unopened_reasoning()
+        self._reasoned = True
+        if "analysis" in words:
+            end = yield from self._read_reasoning(_ANALYSIS_END, self._transcript.think)
+            cursor.rewind(cursor.position - len(end))
         return True
 
     def _await_end_of_reasoning(self) -> Reading[None]:
-        yield from self._cursor.spaces()
         held: list[str] = []
-        if not (yield from self._cursor.sees(Marks(THINK))) and (
-            yield from self._read_reasoning(held)
-        ):
-            self._reasoning += held
+        if (yield from self._read_reasoning(_REASONING_TAGS, held.append)) in REASONING_CLOSERS:
+            self._transcript.think("".join(held))
             self._reasoned = self.started_in_reasoning = True
             yield from self._cursor.spaces()
         else:
             self._cursor.rewind(0)
 
-    def _read_reasoning(self, pieces: list[str]) -> Reading[bool]:
-        while mark := (yield from self._cursor.until(_THOUGHT_END, pieces.append)):
+    def _read_reasoning(self, ends: Marks, keep: Sink) -> Reading[str]:
+        while mark := (yield from self._cursor.until(ends, keep)):
             quoted = self._cursor.line_before(mark).endswith("`")
             if not quoted or (yield from self._cursor.peek()) != "`":
-                return True
-            pieces.append(mark)
-        return False
+                break
+            keep(mark)
+        return mark
 
-    def _retract(self) -> None:
-        self._reasoning += self._text
-        self._text.clear()
-        self._retracts, self._last_shown = self._released, "\n"
-        self._reasoned = self.started_in_reasoning = True
+    def _end_unopened_reasoning(self) -> None:
+        """Some chat templates open the reasoning themselves, so all so far was part of it."""
+        if not self._reasoned:
+            self.started_in_reasoning = bool(self._mused) or not self._transcript.is_blank
+            self._transcript.retract()
+        self._reasoned = True
+
+    def _take_calls_as_mused(self) -> None:
+        if self.drafts:
+            self._mused += self.drafts
+            self.drafts, self._transcript.answered = [], False
 
     def _doubt_values(self, closer: str) -> None:
         for draft in self._unescaped:
@@ -176,9 +227,3 @@ class Scanner:
                 "Put a value that holds such a tag inside <![CDATA[ and ]]>."
             )
         self._unescaped.clear()
-
-    def _show(self, text: str) -> None:
-        if text:
-            self._text.append(self._gap + text)
-            self._gap, self._last_shown = "", text[-1]
-            self._answered = self._answered or not text.isspace()

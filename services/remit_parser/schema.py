@@ -1,9 +1,13 @@
 """What a JSON Schema says about the types of a value and its parts. Dispatch checks the rest."""
 
 from functools import cached_property, lru_cache
+from itertools import chain, islice
 from typing import Any
 
 import orjson
+
+from remit_core.validation import tidy
+from remit_parser.names import spelling
 
 TYPE_NAMES: dict[type, str] = {
     str: "string",
@@ -15,6 +19,7 @@ TYPE_NAMES: dict[type, str] = {
     dict: "object",
 }
 _ALL_TYPES = frozenset(TYPE_NAMES.values())
+_MOST_DESCRIBED = 30
 _MAX_FORMS = 256  # References can go round in circles.
 
 
@@ -30,8 +35,8 @@ class Schema:
     @lru_cache(maxsize=1024)
     def parse(text: str) -> "Schema":
         try:
-            root = orjson.loads(text)
-        except orjson.JSONDecodeError:
+            root = tidy(orjson.loads(text))
+        except (orjson.JSONDecodeError, RecursionError):
             return ANYTHING
         return Schema([root], root)
 
@@ -40,7 +45,7 @@ class Schema:
         forms = [_part(form, "properties", dict) for form in self._forms_of("object")]
         return {
             key: Schema([form[key] for form in forms if key in form], self._root)
-            for key in set().union(*forms)
+            for key in dict.fromkeys(chain(*forms))
         }
 
     @cached_property
@@ -52,8 +57,44 @@ class Schema:
         return self._child("array", "items", unless="prefixItems")
 
     @cached_property
-    def required(self) -> list[Any]:
-        return [key for form in self._forms for key in _part(form, "required", list)]
+    def required(self) -> list[str]:
+        keys = (key for form in self._forms for key in _part(form, "required", list))
+        return list(dict.fromkeys(key for key in keys if isinstance(key, str)))
+
+    @cached_property
+    def takes_any_key(self) -> bool:
+        """It says so. A schema that is silent allows other keys too, but its tool ignores them."""
+        return any(
+            form.get("additionalProperties", "properties" not in form) is not False
+            or "patternProperties" in form
+            for form in self._forms_of("object")
+        )
+
+    @cached_property
+    def by_spelling(self) -> dict[str, list[str]]:
+        keys: dict[str, list[str]] = {}
+        for key in self.properties:
+            keys.setdefault(spelling(key), []).append(key)
+        return keys
+
+    def has_place_for(self, key: str) -> bool:
+        """Among its properties, or one level further in."""
+        parts = (self, *self.properties.values())
+        return any(key in part.properties for part in parts)
+
+    @cached_property
+    def defaults(self) -> list[Any]:
+        return [form["default"] for form in self._forms if "default" in form]
+
+    @cached_property
+    def summary(self) -> str:
+        """Its parameters, for a model that has got them wrong."""
+        described = [
+            f"{key} ({' or '.join(sorted(part.types)) if part.types != _ALL_TYPES else 'any'}"
+            f"{', required' * (key in self.required)})".replace("integer or number", "number")
+            for key, part in islice(self.properties.items(), _MOST_DESCRIBED)
+        ]
+        return f"Its parameters are: {', '.join(described)}." if described else ""
 
     @cached_property
     def choices(self) -> list[str]:

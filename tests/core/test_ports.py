@@ -171,6 +171,8 @@ async def test_the_cache_forgets(ports):
 
 
 class Echo:
+    parse_reply = render = None
+
     def __init__(self):
         self.started, self.cancelled = asyncio.Event(), asyncio.Event()
 

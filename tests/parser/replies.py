@@ -37,7 +37,7 @@ async def exchange(requests):
         for request in requests:
             yield request
 
-    return [response async for response in Parser().parse(stream())]
+    return [response async for response in Parser({}).parse(stream())]
 
 
 async def parse_chunks(chunks, native=(), finish=FINISH_COMPLETE, tools=TOOLS):

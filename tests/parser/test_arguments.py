@@ -145,7 +145,7 @@ async def test_an_unknown_tool_or_an_unreadable_schema_is_left_for_dispatch():
 async def test_an_impossible_name_is_refused_but_can_be_replayed(name, replayed):
     call = await native("{}", name)
     assert call.name == replayed
-    assert "not a tool's name" in call.error
+    assert "Use one of these names exactly: read, write." in call.error
 
 
 @pytest.mark.parametrize("finish", [FINISH_LENGTH, FINISH_REFUSED])

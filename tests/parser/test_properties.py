@@ -5,14 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from remit_core.pb.model_pb2 import Finish, Tool
-from remit_parser.dialects import DIALECTS, END_THINK, RESULT_TAGS, THINK
+from remit_parser import marks
 from tests.parser.replies import JSON_WRITERS, WRITERS, parse, parse_chunks
 
 FRAGMENTS = [
-    *(tag for dialect in DIALECTS for tag in (dialect.opener, dialect.closer)),
+    *marks.CLOSER_OF,
     *(write("read", path="a", limit=1) for write in WRITERS),
-    *RESULT_TAGS,
-    *(THINK, END_THINK, "<|tool_call_argument_begin|>", "<![CDATA[", "]]>"),
+    *sorted(marks.RESULT_SIGNS),
+    *("<think>", "</think>", "<|tool_call_argument_begin|>", "<![CDATA[", "]]>"),
     *('name="read">', '<parameter name="path">', "</parameter>"),
     *('{"name": "read", "arguments": ', '{"path": "a"}', '"\\ud83d"', "```", "~~~", "\n\n"),
     *"{}[]\"'`\\<>,: \n",
@@ -48,7 +48,7 @@ async def test_every_call_can_be_replayed(text, native):
 
 @given(soup)
 async def test_text_without_tags_is_unchanged(text):
-    text = text.replace("<", "< ")
+    text = re.sub(r"[<\[◁]", r"\g<0> ", "So " + text)
     assert (await parse(text)).text == text
 
 

@@ -22,6 +22,8 @@ METHOD = "Parser.Parse"
 class Echo:
     """Says each text back. "flood" has it talk on and on, and "deaf" has it stop reading."""
 
+    parse_reply = render = None
+
     def __init__(self):
         self.said, self.closed = 0, asyncio.Event()
 

@@ -1,3 +1,4 @@
+from remit_core.pb import bus_pb2 as _bus_pb2
 from remit_core.pb import model_pb2 as _model_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -67,6 +68,24 @@ class ParseResponse(_message.Message):
     invented_results: bool
     started_in_reasoning: bool
     def __init__(self, delta: _Optional[_Union[_model_pb2.Delta, _Mapping]] = ..., calls: _Optional[_Iterable[_Union[_model_pb2.ToolCall, _Mapping]]] = ..., invented_results: _Optional[bool] = ..., started_in_reasoning: _Optional[bool] = ...) -> None: ...
+
+class ParseReplyRequest(_message.Message):
+    __slots__ = ("offer", "text", "end", "reasoning")
+    OFFER_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    REASONING_FIELD_NUMBER: _ClassVar[int]
+    offer: Offer
+    text: str
+    end: End
+    reasoning: str
+    def __init__(self, offer: _Optional[_Union[Offer, _Mapping]] = ..., text: _Optional[str] = ..., end: _Optional[_Union[End, _Mapping]] = ..., reasoning: _Optional[str] = ...) -> None: ...
+
+class ParseReplyResponse(_message.Message):
+    __slots__ = ("reply",)
+    REPLY_FIELD_NUMBER: _ClassVar[int]
+    reply: _model_pb2.Reply
+    def __init__(self, reply: _Optional[_Union[_model_pb2.Reply, _Mapping]] = ...) -> None: ...
 
 class RenderRequest(_message.Message):
     __slots__ = ("tools", "messages", "dialect")

@@ -1,0 +1,125 @@
+"""Finds the tool that a wrong name must have meant.
+
+Likeness is no guide: `get_user` is more like `set_user` than `user_get`. So each rule here names
+one kind of slip, none can change the verb, and a name that fits two tools fits none.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from remit_core.pb.model_pb2 import EFFECT_CHANGES_WORKSPACE, EFFECT_UNCONFINED, Tool
+from remit_core.tool_names import SEPARATOR
+
+LONGEST = 128
+
+_AROUND = re.compile(r"^(?:functions?|tools?|default_api)[.:]|(?:\.call|:\d+|\(\)|<\|.*)$")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
+_NAMESPACE = re.compile(r".*(?:\.|/|__)")
+_SYNONYMS = {"fs": "file"}
+
+
+def _set_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_READS = _set_of("get read list find search fetch query lookup show view describe calculate")
+_ADDS = _set_of("create add")
+_CHANGES = _set_of("write edit update set put patch open save copy")
+_CANNOT_BE_UNDONE = _set_of(
+    "delete remove drop destroy erase purge clear reset kill stop cancel revoke close move rename "
+    "send post pay buy sell transfer execute exec run deploy publish push merge"
+)
+_VERBS = _READS | _ADDS | _CHANGES | _CANNOT_BE_UNDONE
+# With or without one of these, a name means another thing.
+_DECISIVE = _set_of("all not no draft test dry fake mock preview temp to from by and or")
+
+
+class _Name(NamedTuple):
+    words: tuple[str, ...]
+    verbs: tuple[str, ...]
+    nouns: tuple[str, ...]  # All the other words.
+
+
+def trimmed(name: str) -> str:
+    """Without what a chat template puts around a name."""
+    return _AROUND.sub("", name.strip()) if len(name) <= LONGEST else name
+
+
+def words(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def spelling(name: str) -> str:
+    """The same for `maxResults`, `max-results` and `MAX_RESULTS`."""
+    return "".join(words(name))
+
+
+class Resolver:
+    def __init__(self, tools: dict[str, Tool]) -> None:
+        self._tools = tools
+
+    def resolve(self, written: str) -> Tool | None:
+        written = trimmed(written)
+        if len(written) > LONGEST or not (name := _analysed(written)).words:
+            return None
+        letters = "".join(name.words)
+        found = [t for told, t in self._tools.items() if "".join(_analysed(told).words) == letters]
+        # ORIGIN__NAME says which tool is meant, though it may not be on offer.
+        if not found and SEPARATOR not in written:
+            found = [tool for told, tool in self._tools.items() if _is_slip(name, told, tool)]
+        return found[0] if len(found) == 1 else None
+
+
+@lru_cache(4096)
+def _analysed(name: str) -> _Name:
+    found = words(name)
+    verbs = tuple(word for word in found if word in _VERBS)
+    return _Name(found, verbs, tuple(_SYNONYMS.get(w, w) for w in found if w not in _VERBS))
+
+
+def _is_slip(written: _Name, told: str, tool: Tool) -> bool:
+    real = _analysed(told)
+    if written.words == _analysed(_NAMESPACE.sub("", tool.name)).words:
+        return True
+    if written.verbs == real.verbs and written.nouns == real.nouns:
+        return True  # Only the verb has moved.
+    verbs = set(real.verbs)
+    if verbs & _CANNOT_BE_UNDONE:
+        return False
+    if _has_typo(written.words, real.words):
+        return True
+    if not verbs or written.verbs != real.verbs:
+        return False
+    reads = verbs <= _READS and tool.effect not in (EFFECT_CHANGES_WORKSPACE, EFFECT_UNCONFINED)
+    if reads and _singular(written.nouns) == _singular(real.nouns):
+        return True
+    return (reads and _narrows(real.nouns, written.nouns)) or (
+        (reads or verbs <= _ADDS) and _narrows(written.nouns, real.nouns)
+    )
+
+
+def _singular(nouns: tuple[str, ...]) -> list[str]:
+    return [noun.removesuffix("s") for noun in nouns]
+
+
+def _narrows(longer: tuple[str, ...], shorter: tuple[str, ...]) -> bool:
+    """A markdown widget is a widget, but a user avatar is no user."""
+    return bool(shorter) and longer[1:] == shorter and longer[0] not in _DECISIVE
+
+
+def _has_typo(written: tuple[str, ...], real: tuple[str, ...]) -> bool:
+    """One letter of a word dropped, doubled or swapped. A changed one often makes another word."""
+    if len(written) != len(real):
+        return False
+    differing = [pair for pair in zip(written, real, strict=True) if pair[0] != pair[1]]
+    if len(differing) != 1:
+        return False
+    [(typo, word)] = differing
+    if typo in _VERBS or len(word) < 4 or not word.isalpha():
+        return False
+    return any(
+        typo in (word[:at] + word[at + 1 :], word[: at + 1] + word[at:])
+        or typo == word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+        for at in range(1, len(word) - 1)
+    )

@@ -1,0 +1,114 @@
+"""Calls with no markup of their own. They count only as the whole reply, naming an offered tool.
+
+The reply is held only for as long as it may be one, so prose and other JSON stream at once.
+"""
+
+import re
+from typing import cast
+
+from remit_parser import marks
+from remit_parser.cursor import Cursor, Marks, Reading
+from remit_parser.dialects import DIALECTS, json_calls
+from remit_parser.dialects.body import PYTHON_NAME, Bodies, notation, open_fence
+from remit_parser.dialects.listed import Listed, unread
+from remit_parser.draft import Draft, Unreadable
+from remit_parser.offer import Offer
+
+_PHI = Marks("functools[")
+_HARMONY = Marks("to=functions.")  # The rest of a header that the prompt began.
+_AFTERWARDS = Marks(*marks.END_OF_TURN, *marks.AROUND_ANSWER, *marks.CLOSERS, *marks.RESULT_SIGNS)
+_BODIES = Bodies()
+
+_OPENING = re.compile(r"""[\s\[("']*""")
+_BEFORE_KEY = re.compile(r"""[\s\[{,"']*""")
+_BEFORE_VALUE = re.compile(r"""[\s:"']*""")
+_VALUE = re.compile(r"""[^"',{}\[\n]*""")
+_MOST_KEYS = 6
+_ASSIGNMENT = re.compile(r"\(\s*+[\w\\]++\s*+=")
+
+
+def read(cursor: Cursor, offer: Offer) -> Reading[list[Draft]]:
+    """Reads nothing unless it gives calls."""
+    start = cursor.position
+    yield from cursor.spaces()
+    if (yield from cursor.peek()) == "<":
+        drafts = None
+    elif (yield from cursor.sees(_HARMONY)):
+        drafts = yield from DIALECTS["harmony"].form.read(cursor)
+        for draft in drafts or ():
+            draft.dialect = "harmony"
+    else:
+        drafts = yield from _read_bare(cursor, offer)
+    if not drafts:
+        cursor.rewind(start)
+    return drafts or []
+
+
+def _read_bare(cursor: Cursor, offer: Offer) -> Reading[list[Draft] | None]:
+    if phi := (yield from cursor.take(_PHI)):
+        cursor.rewind(cursor.position - 1)
+    start = cursor.position
+    yield from open_fence(cursor)
+    if not (dialect := (yield from _dialect_begun(cursor, offer))):
+        return None
+    cursor.rewind(start)
+    body = yield from _BODIES.read(cursor)
+    yield from cursor.spaces()
+    ended = yield from cursor.sees(_AFTERWARDS)
+    if not ended and (yield from cursor.peek()):
+        return None
+    python = dialect == "python"
+    try:
+        drafts = cast(Listed, DIALECTS[dialect].form).decode(body, python=python)
+    except json_calls.NoCall:
+        return None
+    except Unreadable as problem:
+        if body.fenced or (python and not _ASSIGNMENT.search(body.text)):
+            return None  # As likely a piece of code, or a signature.
+        drafts = [unread(body, problem)]
+    if not drafts or not offer.resolve(drafts[0].name):
+        return None
+    if any(json_calls.KEYS_BESIDE_NAME in draft.repairs for draft in drafts):
+        return None  # An answer can have a name too.
+    for draft in drafts:
+        draft.dialect, draft.open_ended = "phi" if phi else dialect, not ended
+    return drafts
+
+
+def _dialect_begun(cursor: Cursor, offer: Offer) -> Reading[str]:
+    first = yield from cursor.peek()
+    if first not in ("[", "{"):
+        return "python" if (yield from _begins_with_a_call(cursor, offer)) else ""
+    if (yield from notation(cursor)) == "python":
+        yield from cursor.word(_OPENING)
+        return "python" if offer.resolve((yield from cursor.word(PYTHON_NAME))) else ""
+    if (yield from _may_be_a_json_call(cursor, offer)):
+        return "json" if first == "{" else "json-array"
+    return ""
+
+
+def _begins_with_a_call(cursor: Cursor, offer: Offer) -> Reading[bool]:
+    """Gives up at the first letter that no tool's name has."""
+    possible, length = offer.call_starts, 0
+    while possible:
+        length += 1
+        written = yield from cursor.peek(length)
+        if written in possible or len(written) < length:
+            return written in possible
+        possible = [start for start in possible if start.startswith(written)]
+    return False
+
+
+def _may_be_a_json_call(cursor: Cursor, offer: Offer) -> Reading[bool]:
+    for _ in range(_MOST_KEYS):
+        yield from cursor.word(_BEFORE_KEY)
+        key = yield from cursor.word(PYTHON_NAME)
+        if key in json_calls.ARGUMENT_KEYS:
+            return True  # The name may yet follow.
+        if key not in (*json_calls.NAME_KEYS, *json_calls.LABEL_KEYS, *json_calls.ENVELOPE_KEYS):
+            return False
+        yield from cursor.word(_BEFORE_VALUE)
+        value = yield from cursor.word(_VALUE)
+        if value and key in json_calls.NAME_KEYS:
+            return offer.resolve(value) is not None
+    return False
