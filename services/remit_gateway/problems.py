@@ -1,7 +1,7 @@
 """What an error means in HTTP."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from remit_core import errors
 from remit_core.errors import RemitError
@@ -36,7 +36,7 @@ class Problem(Exception):
     code: str = ""  # As OpenAI's clients know it, where the error's type does not say enough.
     passing: bool = False
     retry_after: float = 0
-    allow: str = field(default="", kw_only=True)
+    allow: str = ""  # With 405, the method to use.
 
     @classmethod
     def of(cls, error: RemitError, fault: Fault | None = None) -> "Problem":

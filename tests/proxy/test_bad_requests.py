@@ -28,7 +28,7 @@ EITHER = [
     (b"[]", "a JSON object"),
     ({}, "model is missing"),
     (ASK | {"model": ""}, "model must not be empty"),
-    (ASK | {"messages": []}, "at least one message"),
+    (ASK | {"messages": []}, "from 1 to 100,000 messages"),
     (ASK | {"messages": ["Hello"]}, "messages[0] must be an object"),
     (saying("Hello", "wizard"), "messages[0]: role must be"),
     (saying(7), "content must be a string or an array"),

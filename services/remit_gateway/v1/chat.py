@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from remit_core.errors import Invalid
@@ -9,10 +10,11 @@ from remit_core.pb.model_pb2 import Reply, ToolCall
 from remit_core.pb.router_pb2 import TOOL_CHOICE_REQUIRED, Client, ConverseRequest, Setup
 from remit_gateway.json_format import Json
 from remit_gateway.problems import Problem
-from remit_gateway.v1.fields import each, encoded, filled, optional, without
+from remit_gateway.v1.fields import each, encoded, filled, optional, required, without
 from remit_gateway.v1.history import History
 
 AGENT = "agent/"
+MAX_MESSAGES = 100_000
 
 
 class Chat:
@@ -30,10 +32,10 @@ class Chat:
         self.history = History(self.request, hoisting=self.for_agent)
 
     def read_messages(self, read: Callable[[History, Json], None]) -> None:
-        history = self.history
-        if not each(self.body, "messages", lambda message: read(history, message)):
-            raise Invalid("messages must be an array of at least one message.")
-        history.close()
+        if not 0 < len(required(self.body, "messages", list)) <= MAX_MESSAGES:
+            raise Invalid(f"messages must hold from 1 to {MAX_MESSAGES:,} messages.")
+        each(self.body, "messages", partial(read, self.history))
+        self.history.close()
 
 
 def pass_through(

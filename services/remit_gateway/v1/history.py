@@ -60,6 +60,8 @@ class History:
 
     def system(self, content: Content) -> pb.Message | None:
         """Many chat templates take only one, at the start, so a later one is the user's."""
+        if content.essential or content.images:
+            raise Invalid("A system message holds only text.")
         if self._messages and not self._hoisting:
             return self.user(content)
         self._instructions.append(content.text)

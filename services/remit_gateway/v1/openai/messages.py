@@ -30,8 +30,6 @@ def read_message(history: History, fields: Json) -> None:
     message: Message | None
     match role:
         case "system" | "developer":
-            if content.essential or content.images:
-                raise Invalid("A system message holds only text.")
             message = history.system(content)
         case "user":
             message = history.user(content)
