@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 import orjson
 
 from remit.messages import Delivery
-from remit_core.contracts import Branches, Conversations, Files
+from remit_core.contracts import Branches, Conversations, Files, Routes
 from remit_core.errors import Invalid
 from remit_core.ids import check_id, new_id
 from remit_core.pb import conversations_pb2 as pb
@@ -23,6 +23,7 @@ from remit_core.pb.branches_pb2 import (
 from remit_core.pb.events_pb2 import Preferences
 from remit_core.pb.files_pb2 import RestoreFilesRequest, RestoreFilesResponse
 from remit_core.pb.recorder_pb2 import DeleteConversationRequest, ReadLogRequest, ReadLogResponse
+from remit_core.pb.routes_pb2 import GetUsageRequest, GetUsageResponse
 
 if TYPE_CHECKING:
     from remit.client import Remit, Turn
@@ -82,6 +83,11 @@ class Conversation:
         """Has the model fold all but the latest turn into summaries."""
         request = pb.CompactRequest(conversation=self.id)
         return await self.remit.call(lambda api: api[Conversations].compact(request))
+
+    async def usage(self) -> GetUsageResponse:
+        """Its tokens and their cost, with its summaries' and its sub-agents'."""
+        request = GetUsageRequest(conversation=self.id)
+        return await self.remit.call(lambda api: api[Routes].get_usage(request))
 
     async def branches(self) -> list[Branch]:
         request = ListBranchesRequest(conversation=self.id)

@@ -93,6 +93,7 @@ class ScriptedModel:
         self.script = list(script)
         self.requests: list[Request] = []
         self._fault: Exception | None = None
+        self._last: Callable[[], web.Response] | None = None
         for step in self.script:
             if not (isinstance(step, Reply) or callable(step)):
                 raise TypeError(f"{step!r} is not a step. Use says(...), calls(...) or fails(...).")
@@ -128,7 +129,11 @@ class ScriptedModel:
                 yield overlaid(base, {**in_code, **staged})
 
     async def _answer(self, http: web.Request) -> web.Response:
-        self.requests.append(request := Request(orjson.loads(await http.read())))
+        request = Request(orjson.loads(await http.read()))
+        # A call that lacks its arguments is asked for again unstreamed, which is no new step.
+        if self._last and not request.body.get("stream"):
+            return self._last()
+        self.requests.append(request)
         try:
             reply = self._next(request)
         except Exception as error:
@@ -142,7 +147,8 @@ class ScriptedModel:
         ]
         choice = {"delta": {"content": reply.text, "tool_calls": made}, "finish_reason": "stop"}
         frames = b"data: %b\n\ndata: [DONE]\n\n" % orjson.dumps({"choices": [choice]})
-        return web.Response(body=frames, content_type="text/event-stream")
+        self._last = lambda: web.Response(body=frames, content_type="text/event-stream")
+        return self._last()
 
     def _next(self, request: Request) -> Reply:
         if len(self.requests) > len(self.script):

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from remit_core.pb.agent_pb2 import Ticket
 from remit_core.pb.events_pb2 import STATUS_DONE, STATUS_WAITING, Approval, Entry, Event, TurnEnded
 from remit_core.pb.gateway_pb2 import TurnResult
-from remit_core.pb.model_pb2 import OUTCOME_UNKNOWN, Reply, Usage
+from remit_core.pb.model_pb2 import OUTCOME_UNKNOWN, Reply
+from remit_core.usage import add_usage
 
 
 class Outcome:
@@ -49,9 +50,9 @@ class Outcome:
         match event.WhichOneof("kind"):
             case "reply":
                 self._reply = event.reply
-                self._count(event.reply.usage)
+                add_usage(self._result.usage, event.reply.usage)
             case "folded":
-                self._count(event.folded.usage)
+                add_usage(self._result.usage, event.folded.usage)
             case "turn_resumed":  # A sub-agent that still waits asks again.
                 self._questions = {c: q for c, q in self._questions.items() if not q.delegated_by}
             case "approval_requested":
@@ -68,7 +69,3 @@ class Outcome:
                 self._result.note = event.turn_ended.note
                 if event.turn_ended.status != STATUS_WAITING:
                     self._questions = {}
-
-    def _count(self, usage: Usage) -> None:
-        self._result.usage.input_tokens += usage.input_tokens
-        self._result.usage.output_tokens += usage.output_tokens

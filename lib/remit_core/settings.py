@@ -1,15 +1,17 @@
 """What remit.toml may say. docs/settings.md describes each key."""
 
+from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, PositiveInt, field_validator, model_validator
 
 from remit_core.errors import NotFound
 from remit_core.home import Home, expanded
 from remit_core.presets import PRESETS
 from remit_core.provider_settings import Provider
+from remit_core.route_settings import Amount, Budget, Pool, Routing
 from remit_core.sections import HttpUrl, Section, matching, url_with
 
 
@@ -29,6 +31,8 @@ Address = Annotated[str, AfterValidator(_address)]
 ToolPattern = Annotated[str, matching(r"[\w*?-]+", 'a tool name or pattern, such as "notes__*"')]
 Strategy = Literal["autobiographical", "passthrough"]
 STRATEGIES = get_args(Strategy)
+# An agent that takes another's model takes these with it.
+OF_THE_MODEL = ("model", "context_window", "max_output_tokens", "temperature", "reasoning_effort")
 
 
 class Server(Section):
@@ -45,6 +49,10 @@ class Bus(Section):
 
 class Agent(Section):
     model: str = ""
+    local_only: bool | None = None
+    temperature: Amount | None = None
+    reasoning_effort: str | None = None
+    budget: Budget = Field(default_factory=Budget)
     instructions: str = ""
     max_steps: PositiveInt = 50
     context_window: PositiveInt | None = None
@@ -81,14 +89,28 @@ class File(Section):
     server: Server = Field(default_factory=Server)
     bus: Bus | None = None
     providers: dict[str, Provider] = {}
+    pools: dict[str, Pool] = {}
+    routing: Routing = Field(default_factory=Routing)
+    budget: Budget = Field(default_factory=Budget)
     agents: dict[str, Agent] = {}
     policy: Policy = Field(default_factory=Policy)
     parser: Parser = Field(default_factory=Parser)
     telemetry: Telemetry = Field(default_factory=Telemetry)
 
+    @field_validator("agents", mode="before")
+    @classmethod
+    def _dotted(cls, agents: Any) -> Any:
+        return dict(_flattened(agents)) if isinstance(agents, dict) else agents
+
     @model_validator(mode="after")
     def _complete(self) -> Self:
         self.agents.setdefault("default", Agent())
+        for name, pool in self.pools.items():
+            if name in self.providers or "/" in name or name == "agent":
+                raise ValueError(f'pools.{name}: a pool needs a name of its own, with no "/"')
+            for member in pool.members:
+                if fault := self.fault_in_provider(member.partition("/")[0]):
+                    raise ValueError(f"pools.{name}.members: {fault}")
         for name, agent in self.agents.items():
             if agent.model and (fault := self.fault_in_model(agent.model)):
                 raise ValueError(f"agents.{name}.model: {fault}")
@@ -98,14 +120,31 @@ class File(Section):
 
     def fault_in_model(self, model: str) -> str:
         provider, _, name = model.partition("/")
-        if not (provider and name):
-            return "expected PROVIDER/MODEL"
-        if provider in (known := dict.fromkeys([*self.providers, *PRESETS])):
+        if pool := self.pools.get(provider):
+            if name or all(member.partition("/")[2] for member in pool.members):
+                return ""
+            return f"expected {provider}/MODEL, as not every member of that pool names a model"
+        return self.fault_in_provider(provider) if provider and name else "expected PROVIDER/MODEL"
+
+    def fault_in_provider(self, name: str) -> str:
+        if name in self.providers or name in PRESETS:
             return ""
-        return (
-            f'there is no provider "{provider}". '
-            f"Add [providers.{provider}], or use one of {', '.join(known)}"
-        )
+        known = ", ".join(dict.fromkeys([*self.providers, *PRESETS]))
+        return f'there is no provider "{name}". Add [providers.{name}], or use one of {known}'
+
+
+def _flattened(agents: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads [agents.expert.security] as a table inside [agents.expert]."""
+    for name, table in agents.items():
+        keys = table if isinstance(table, dict) else {}
+        inner = {
+            k: v for k, v in keys.items() if isinstance(v, dict) and k not in Agent.model_fields
+        }
+        if not inner:
+            yield prefix + name, table
+        elif own := {key: value for key, value in keys.items() if key not in inner}:
+            yield prefix + name, own
+        yield from _flattened(inner, f"{prefix}{name}.")
 
 
 class Settings(File):
@@ -115,13 +154,31 @@ class Settings(File):
     def digest(self) -> str:
         return sha256(repr(self).encode()).hexdigest()
 
+    def agent_named(self, name: str) -> str:
+        """Itself, or the nearest agent that it is a dotted child of."""
+        for declared in self._lineage(name):
+            return declared
+        raise NotFound(
+            f'There is no agent "{name}". Add [agents.{name}] to remit.toml, '
+            f"or use one of {', '.join(self.agents)}."
+        )
+
     def agent(self, name: str) -> Agent:
-        if name not in self.agents:
-            raise NotFound(
-                f'There is no agent "{name}". Add [agents.{name}] to remit.toml, '
-                f"or use one of {', '.join(self.agents)}."
-            )
-        return self.agents[name]
+        """With the route that it inherits from its dotted parents, or from the default agent."""
+        names = [*self._lineage(self.agent_named(name)), "default"]
+        own, *_, default = line = [self.agents[name] for name in names]
+        source = next((a for a in line if a.model and not self.routing.shared_key), default)
+        # Its own values were meant for its own model, if it names one.
+        kept = () if own.model else own.model_fields_set - {"model"}
+        route = {key: getattr(source, key) for key in OF_THE_MODEL if key not in kept}
+        route["local_only"] = next((a.local_only for a in line if a.local_only is not None), False)
+        return own.model_copy(update=route)
+
+    def _lineage(self, name: str) -> Iterator[str]:
+        while name:
+            if name in self.agents:
+                yield name
+            name = name.rpartition(".")[0]
 
     def delegates(self, name: str) -> list[str]:
         if (agent := self.agents.get(name)) is None:

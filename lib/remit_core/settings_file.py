@@ -2,15 +2,19 @@
 
 import difflib
 import tomllib
-from typing import Any, get_args
+from types import UnionType
+from typing import Any, cast, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from remit_core.errors import Invalid
 from remit_core.home import Home
+from remit_core.route_settings import Budget
 from remit_core.sections import Section
 from remit_core.settings import File, Settings
+
+_EXAMPLES = {"agents": "default", "providers": "main", "pools": "fast"}
 
 
 def load(home: Home) -> Settings:
@@ -50,9 +54,12 @@ def _describe(problem: ErrorDetails) -> str:
             return f"unknown key {key}. The keys here are {', '.join(known)}."
         case "missing":
             return f"{key} is missing. Add it."
-        case "model_type" if parents:
-            example = {"agents": "default", "providers": "main"}[parents[0]]
-            return f"{key} should be in a named table, such as [{parents[0]}.{example}]."
+        case "model_type" if len(parents) == 1 and parents[0] in _EXAMPLES:
+            return (
+                f"{key} should be in a named table, such as [{parents[0]}.{_EXAMPLES[parents[0]]}]."
+            )
+        case "model_type" if last in Budget.model_fields:
+            return f"{key} needs a unit: write {last} = {{ usd = 5 }} or {{ tokens = 1_000_000 }}."
         case "model_type" | "dict_type":
             return f"{key} should be a table: write [{key}] on a line of its own."
         case _:
@@ -61,8 +68,10 @@ def _describe(problem: ErrorDetails) -> str:
 
 
 def _section_at(path: list[str]) -> type[Section]:
-    if not path:
-        return File
-    annotation: Any = File.model_fields[path[0]].annotation
-    kinds: list[type] = [*get_args(annotation), annotation]
-    return next(kind for kind in kinds if issubclass(kind, Section))
+    kind: Any = File
+    for step in path:
+        is_table = get_origin(kind) is dict
+        kind = get_args(kind)[1] if is_table else kind.model_fields[step].annotation
+        if isinstance(kind, UnionType):
+            kind = get_args(kind)[0]
+    return cast(type[Section], kind)

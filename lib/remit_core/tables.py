@@ -10,6 +10,7 @@ MODULE_CURSORS = "module-cursors"
 PLACEMENTS = "placements"
 REQUESTS = "requests"
 SIGNING_KEYS = "signing-keys"
+USAGE = "usage"
 
 # A backup leaves these out. They speak of running processes, of the log's positions, or of turns
 # that a restore stops.
@@ -18,3 +19,8 @@ PASSING = (APPROVALS, HOST, MODULE_CURSORS, PLACEMENTS, REQUESTS, roster.TABLE)
 
 def placement_key(workspace: str) -> str:
     return sha256(workspace.encode()).hexdigest()
+
+
+def usage_key(conversation: str) -> str:
+    """The table's other keys are days, as YYYY-MM-DD."""
+    return f"conversation.{conversation}"

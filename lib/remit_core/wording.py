@@ -10,3 +10,10 @@ def status_name(status: Status) -> str:
 
 def outcome_name(outcome: Outcome) -> str:
     return Outcome.Name(outcome).removeprefix("OUTCOME_").lower() if outcome else "unfinished"
+
+
+def amount(value: float, unit: str) -> str:
+    """Of "usd" or of "tokens"."""
+    if unit == "tokens":
+        return f"{value:,.0f} tokens"
+    return f"${value:,.2f}" if value >= 0.1 or not value else f"${value:.4f}"

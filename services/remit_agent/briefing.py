@@ -12,7 +12,7 @@ from remit_core import settings
 from remit_core.clock import moment
 from remit_core.pb.dispatch_pb2 import ListToolsResponse
 from remit_core.pb.events_pb2 import Event, Injection, Preferences
-from remit_core.pb.router_pb2 import Setup
+from remit_core.pb.router_pb2 import Options, Setup
 from remit_core.tool_names import DELEGATE_TOOL, PLAN_TOOL
 
 # Nothing in it changes while a conversation lasts, since that would empty the prompt cache.
@@ -55,6 +55,10 @@ def brief(
         max_output_tokens=agent.max_output_tokens,
         context_window=agent.context_window,
     )
+    if agent.temperature is not None or agent.reasoning_effort:
+        setup.options.CopyFrom(
+            Options(temperature=agent.temperature, reasoning_effort=agent.reasoning_effort)
+        )
     if setup != conversation.setup:
         conversation.note(Event(prepared=setup))
 

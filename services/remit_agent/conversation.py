@@ -20,7 +20,7 @@ from remit_core.pb.events_pb2 import (
     UserMessage,
 )
 from remit_core.pb.model_pb2 import ToolCall
-from remit_core.pb.router_pb2 import Setup
+from remit_core.pb.router_pb2 import Payer, Setup
 from remit_core.tool_names import BUILTIN, PLAN_TOOL, SEPARATOR
 
 RUNNING = STATUS_UNSPECIFIED
@@ -89,6 +89,7 @@ class Conversation:
         self.setup, self.setup_bytes = Setup(), 0
         # The sequence at which the model, or what it is said to take, last changed.
         self.limits_changed = 0
+        self.reported_window = 0  # By the provider, with the latest reply since then.
         # The starts of the plans that were accepted since plan mode was last asked for.
         self.accepted_plans: set[int] = set()
         # Applied already, and to be part of the next commit.
@@ -114,6 +115,12 @@ class Conversation:
         self.apply(event)
         self.unwritten.append(event)
 
+    def payer(self, purpose: str) -> Payer:
+        """A sub-agent spends from its parent's budgets too."""
+        parent = self.start.delegation
+        agents = filter(None, (parent.agent, self.start.agent))
+        return Payer(agents=agents, conversation=parent.conversation or self.name, purpose=purpose)
+
     async def commit(self) -> None:
         if self.unwritten:
             await self.stream.append(*self.unwritten)
@@ -128,6 +135,7 @@ class Conversation:
         match kind:
             case "reply":
                 turn.replies += 1
+                self.reported_window = event.reply.context_window or self.reported_window
                 turn.stalls = 0
                 self.step = Step({call.id: call for call in event.reply.calls})
             case "call_started":
@@ -173,7 +181,7 @@ class Conversation:
 
     def _prepare(self, setup: Setup) -> None:
         if _limits(setup) != _limits(self.setup):
-            self._context, self.limits_changed = None, self.tree.tip
+            self._context, self.limits_changed, self.reported_window = None, self.tree.tip, 0
         self.setup, self.setup_bytes = setup, setup.ByteSize()
 
     def _prefer(self, change: Preferences) -> None:

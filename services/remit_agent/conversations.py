@@ -27,7 +27,8 @@ class Conversations:
     async def list_agents(self, request: pb.ListAgentsRequest) -> pb.ListAgentsResponse:
         fields = set(pb.AgentProfile.DESCRIPTOR.fields_by_name)
         listed = pb.ListAgentsResponse()
-        for name, agent in self._settings.agents.items():
+        for name in self._settings.agents:
+            agent = self._settings.agent(name)
             shown = agent.model_dump(include=fields) | {"delegates": self._settings.delegates(name)}
             listed.agents.add(name=name, **shown)
         return listed
@@ -124,7 +125,7 @@ class Conversations:
 
     def _summariser(self, conversation: Conversation, wanted: Preferences) -> Summariser:
         agent = self._settings.agent(conversation.start.agent)
-        return Summariser(self._router, wanted.model, agent)
+        return Summariser(self._router, wanted.model, agent, conversation.payer("summary"))
 
     def _preferences(self, conversation: Conversation, inbox: list[Event]) -> Preferences:
         coming = [event.preferences_changed for event in conversation.unread.among(inbox).values()]

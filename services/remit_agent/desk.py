@@ -33,6 +33,8 @@ class Desk:
         inbox = self._views.inbox(name)
         admission.check(request)
         preferences.check(message.preferences, self._ports.settings)
+        if request.start.agent:
+            request.start.agent = self._ports.settings.agent_named(request.start.agent)
 
         def unless_sent() -> list[Event]:
             if not inbox.events:

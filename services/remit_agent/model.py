@@ -19,6 +19,7 @@ class Model:
         # The text of the reply in progress.
         self.written: list[str] = []
         self._conversation = conversation
+        self._payer = conversation.payer("turn")
         self._feed = feed
         self._stream = Duplex(router.converse)
 
@@ -51,9 +52,12 @@ class Model:
                 case "reply":
                     return response
                 case "delta" if aloud:
-                    self.written.append(text := response.delta.text)
-                    await self._say(Live(delta=response.delta, sequence=sequence, offset=offset))
-                    offset += len(text)
+                    delta = response.delta
+                    await self._say(Live(delta=delta, sequence=sequence, offset=offset))
+                    if delta.retracts:
+                        self.written, offset = [], 0
+                    self.written.append(delta.text)
+                    offset += len(delta.text)
                 case "notice":
                     await self._say(Live(notice=response.notice))
                 case "prefix_unknown":
@@ -63,8 +67,9 @@ class Model:
     def _request(self, context: Context) -> ConverseRequest:
         sent, setup = context.sent, self._conversation.setup
         if sent and sent.setup is setup:
-            return ConverseRequest(prefix=sent.prefix, messages=context.messages[sent.messages :])
-        return ConverseRequest(setup=setup, messages=context.messages)
+            new = context.messages[sent.messages :]
+            return ConverseRequest(prefix=sent.prefix, messages=new, payer=self._payer)
+        return ConverseRequest(setup=setup, messages=context.messages, payer=self._payer)
 
     async def _say(self, live: Live) -> None:
         await self._feed.publish(self._conversation.name, live.SerializeToString())

@@ -87,7 +87,8 @@ class Replying:
         conversation, summariser = self._conversation, None
         wanted = preferences.in_force(conversation, self._agent)
         if wanted.strategy != "passthrough":
-            summariser = Summariser(self._model.router, wanted.model, self._agent)
+            payer = conversation.payer("summary")
+            summariser = Summariser(self._model.router, wanted.model, self._agent, payer)
         folding = Folding(budget, summariser, learned=learned)
         await folding.keep_recent(wanted.recent_tokens)
         # What was folded away is said again, unless that would soon call for another fold.

@@ -18,7 +18,7 @@ class Narration:
         if live.sequence > self._told + 1:
             self._early.append(live)
         elif live.sequence == self._told + 1 and live.offset == self._shown:
-            self._shown += len(live.delta.text)
+            self._shown = len(live.delta.text) + (0 if live.delta.retracts else self._shown)
             yield Update(delta=live.delta)
 
     def of_event(self, entry: Entry) -> Iterator[Update]:

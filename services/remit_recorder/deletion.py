@@ -13,6 +13,7 @@ from remit_core.pb.policy_pb2 import WithdrawRequest
 from remit_core.pb.vault_pb2 import EraseDataKeyRequest
 from remit_core.ports import Ports
 from remit_core.reading import UNREADABLE, readable, records, stowed_by
+from remit_core.tables import USAGE, usage_key
 
 # A turn that has not stopped by then ends at its next write.
 STOP_SECONDS = 10
@@ -71,6 +72,7 @@ class Deletion:
         with suppress(Unreached):  # The list also drops them by itself.
             await self._policy.withdraw(WithdrawRequest(approval_ids=questions))
         await self._free(stowed)
+        await self._ports.store.delete(USAGE, usage_key(name))
         await self._vault.erase_data_key(EraseDataKeyRequest(key_id=key_of(name)))
         self._journal.forget(name)
         await self._ports.feed.publish(ERASED, name.encode())

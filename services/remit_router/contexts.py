@@ -1,42 +1,70 @@
 """Contexts, kept encoded under their hash, so that a step pays only for its new messages."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from remit_core.pb.model_pb2 import Message
 from remit_core.pb.router_pb2 import Setup
-from remit_router.model import History, Model
+from remit_router.model import History
 
-CACHE_BYTES = 64 * 2**20
-_ENTRY_BYTES = 1024  # What Python needs to hold even an empty context.
+CACHE_BYTES = 128 * 2**20
+_ENTRY_BYTES = 1024  # What Python needs to hold even an empty context, or a batch.
+_IMAGE_BYTES = 6400  # Of text that costs as much as a large image.
 
 
 def _chained(prefix: bytes, data: bytes) -> bytes:
     return hashlib.sha256(prefix + data).digest()
 
 
-@dataclass(frozen=True, slots=True)
+class _Batch(NamedTuple):
+    messages: Sequence[Message]
+    before: "_Batch | None"
+
+
+class Encoded(NamedTuple):
+    encoding: Hashable
+    history: History
+    through: _Batch | None
+
+
+@dataclass(slots=True)
 class Context:
-    prefix: bytes
+    prefix: bytes  # Empty for a client's, which is not kept.
     setup: Setup  # Its model is always named in full.
+    prompt_bytes: int  # By which its tokens are estimated.
     size: int
-    history: History = History()  # noqa: RUF009
+    newest: _Batch | None = None
+    # For the route that was last asked. Another encodes the messages again.
+    encoded: Encoded | None = None
 
     @classmethod
     def of(cls, setup: Setup) -> "Context":
         data = setup.SerializeToString()
-        return cls(_chained(b"", data), setup, _ENTRY_BYTES + len(data))
+        prefix = b"" if setup.HasField("client") else _chained(b"", data)
+        return cls(prefix, setup, len(data), _ENTRY_BYTES + len(data))
 
-    def extended(self, messages: Sequence[Message], model: Model) -> "Context":
-        prefix = self.prefix
+    def extended(self, messages: Sequence[Message]) -> "Context":
+        prefix, size, prompt_bytes = self.prefix, self.size + _ENTRY_BYTES, self.prompt_bytes
         for message in messages:
-            prefix = _chained(prefix, message.SerializeToString())
-        history = model.extend(self.history, messages)
-        size = self.size + sum(map(len, history.chunks)) - sum(map(len, self.history.chunks))
-        return Context(prefix, self.setup, size, history)
+            data = message.SerializeToString()
+            prefix = prefix and _chained(prefix, data)
+            size += 2 * len(data)  # As it is, and encoded.
+            prompt_bytes += len(data)
+            for image in message.images or message.result.images:
+                prompt_bytes += _IMAGE_BYTES - len(image.data)
+        batch = _Batch(messages, self.newest)
+        return Context(prefix, self.setup, prompt_bytes, size, batch, self.encoded)
+
+    def latest(self, *, after: _Batch | None = None) -> Iterator[Message]:
+        """The newest first."""
+        batch = self.newest
+        while batch and batch is not after:
+            yield from reversed(batch.messages)
+            batch = batch.before
 
 
 class Contexts:
@@ -53,5 +81,5 @@ class Contexts:
         """A turn keeps only its newest context: every step's would add up quadratically."""
         if instead_of:
             self._cache.pop(instead_of.prefix, None)
-        if context.size <= self._cache.maxsize:
+        if context.prefix and context.size <= self._cache.maxsize:
             self._cache[context.prefix] = context

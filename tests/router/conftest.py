@@ -11,7 +11,7 @@ from tests.router.servers import AnthropicServer, OpenAIServer
 
 @pytest.fixture(autouse=True)
 def _short_backoff(monkeypatch):
-    monkeypatch.setattr("remit_router.replies.BACKOFF_SECONDS", (0.001, 0.001))
+    monkeypatch.setattr("remit_router.routing.failover.BACKOFF_SECONDS", (0.001, 0.001))
 
 
 @pytest.fixture(params=[OpenAIServer, AnthropicServer], ids=lambda server: server.kind)

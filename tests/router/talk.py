@@ -86,6 +86,8 @@ class Turn(Duplex):
                     answer.reply, answer.prefix = response.reply, response.prefix
                     assert answer.reply.text == "".join(delta.text for delta in answer.deltas)
                     return answer
+                case "fault":
+                    self.fault = response.fault
                 case _:
                     return answer
 

@@ -12,6 +12,7 @@ from remit.cli import (
     modules,
     records,
     recover,
+    routes,
     secrets,
     serve,
     setup,
@@ -33,7 +34,7 @@ app.add_typer(host.app, name="host")
 app.add_typer(records.audit, name="audit")
 app.add_typer(approvals.app, name="approvals")
 app.add_typer(secrets.app, name="secrets")
-for commands in (files, modules, archive):
+for commands in (files, modules, archive, routes):
     commands.add_to(app)
 
 

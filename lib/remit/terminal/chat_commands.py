@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING, NamedTuple
 
 from remit.conversation import Conversation
-from remit.terminal import reports
+from remit.terminal import reports, spending
 from remit.terminal.attendance import unless_interrupted
 from remit.terminal.host_status import host_status
 from remit.terminal.keyboard import FAREWELLS, is_command
@@ -85,6 +85,11 @@ async def _status(chat: "Chat", _: str) -> None:
         Workspace=str(chat.folder),
     )
     _tell(chat, facts)
+
+
+@_command("/cost", "show what this conversation has used, and what is left of its budgets")
+async def _cost(chat: "Chat", _: str) -> None:
+    _tell(chat, spending.of_conversation(await chat.conversation.usage()))
 
 
 @_command("/model [NAME]", "show the model, or change to PROVIDER/MODEL or back to default")

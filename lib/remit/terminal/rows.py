@@ -14,6 +14,7 @@ from remit_core.pb.events_pb2 import Approval, Entry
 from remit_core.pb.gateway_pb2 import TurnResult
 from remit_core.pb.model_pb2 import FINISH_LENGTH, Image, ToolCall
 from remit_core.pb.recorder_pb2 import ListCallsResponse, ListConversationsResponse
+from remit_core.pb.routes_pb2 import Wait
 from remit_core.wording import outcome_name, status_name
 
 
@@ -30,6 +31,7 @@ def of_result(result: TurnResult) -> Row:
         "usage": {
             "input_tokens": result.usage.input_tokens,
             "output_tokens": result.usage.output_tokens,
+            "cost": result.usage.cost if result.usage.HasField("cost") else None,
         },
     }
 
@@ -82,6 +84,15 @@ def of_entry(entry: Entry) -> Row:
         "kind": field.name,
         "summary": jump + summaries.of_event(entry.event),
         "event": _without_pixels(MessageToDict(body, preserving_proto_field_name=True)),
+    }
+
+
+def of_wait(wait: Wait) -> Row:
+    return {
+        "route": f"{wait.provider}/{wait.model}" if wait.model else wait.provider,
+        "kind": "retry-after" if wait.stated else "cooldown" if wait.model else "breaker",
+        "until": of_time(wait.until),
+        "reason": wait.reason,
     }
 
 

@@ -40,6 +40,8 @@ class Screen(Progress):
 
     def show(self, update: Update) -> None:
         self._download = None
+        if update.delta.retracts:
+            self._tail = ""
         if update.delta.reasoning:
             self._spinner.update(text=Text("Thinking", "dim"))
         if update.delta.text and self._shows_text:

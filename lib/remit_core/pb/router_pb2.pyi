@@ -169,10 +169,12 @@ class EmbedResponse(_message.Message):
     def __init__(self, vectors: _Optional[_Iterable[bytes]] = ..., usage: _Optional[_Union[_model_pb2.Usage, _Mapping]] = ..., model: _Optional[str] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class CheckModelRequest(_message.Message):
-    __slots__ = ("model",)
+    __slots__ = ("model", "payer")
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    PAYER_FIELD_NUMBER: _ClassVar[int]
     model: str
-    def __init__(self, model: _Optional[str] = ...) -> None: ...
+    payer: Payer
+    def __init__(self, model: _Optional[str] = ..., payer: _Optional[_Union[Payer, _Mapping]] = ...) -> None: ...
 
 class CheckModelResponse(_message.Message):
     __slots__ = ("model", "summary")

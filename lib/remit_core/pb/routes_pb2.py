@@ -25,13 +25,15 @@ _sym_db = _symbol_database.Default()
 from remit_core.pb import bus_pb2 as remit_dot_bus_dot_v1_dot_bus__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/router/v1/routes.proto\x12\x0fremit.router.v1\x1a\x16remit/bus/v1/bus.proto\"\x13\n\x11ListModelsRequest\"$\n\x12ListModelsResponse\x12\x0e\n\x06models\x18\x01 \x03(\t\"F\n\x04Wait\x12\x10\n\x08provider\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\r\n\x05until\x18\x03 \x01(\x04\x12\x0e\n\x06reason\x18\x04 \x01(\t\"\x12\n\x10ListWaitsRequest\"9\n\x11ListWaitsResponse\x12$\n\x05waits\x18\x01 \x03(\x0b\x32\x15.remit.router.v1.Wait\"$\n\x13ReleaseWaitsRequest\x12\r\n\x05route\x18\x01 \x01(\t\"?\n\x14ReleaseWaitsResponse\x12\'\n\x08released\x18\x01 \x03(\x0b\x32\x15.remit.router.v1.Wait\"5\n\x0fGetUsageRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ys\x18\x02 \x01(\r\"j\n\x10GetUsageResponse\x12\'\n\x04rows\x18\x01 \x03(\x0b\x32\x19.remit.router.v1.UsageRow\x12-\n\x07\x62udgets\x18\x02 \x03(\x0b\x32\x1c.remit.router.v1.BudgetState\"\xef\x01\n\x08UsageRow\x12\x0b\n\x03\x64\x61y\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x11\n\tfor_agent\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x06 \x01(\r\x12\x14\n\x0cinput_tokens\x18\x07 \x01(\x04\x12\x15\n\routput_tokens\x18\x08 \x01(\x04\x12\x19\n\x11\x63\x61\x63he_read_tokens\x18\t \x01(\x04\x12\x0c\n\x04\x63ost\x18\n \x01(\x01\x12\x16\n\x0eunpriced_calls\x18\x0b \x01(\r\x12\x17\n\x0f\x65stimated_calls\x18\x0c \x01(\r\"X\n\x0b\x42udgetState\x12\x0f\n\x07setting\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x01\x12\r\n\x05spent\x18\x04 \x01(\x01\x12\x0c\n\x04held\x18\x05 \x01(\x01\x32\xee\x02\n\rRoutesService\x12U\n\nListModels\x12\".remit.router.v1.ListModelsRequest\x1a#.remit.router.v1.ListModelsResponse\x12R\n\tListWaits\x12!.remit.router.v1.ListWaitsRequest\x1a\".remit.router.v1.ListWaitsResponse\x12[\n\x0cReleaseWaits\x12$.remit.router.v1.ReleaseWaitsRequest\x1a%.remit.router.v1.ReleaseWaitsResponse\x12O\n\x08GetUsage\x12 .remit.router.v1.GetUsageRequest\x1a!.remit.router.v1.GetUsageResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/router/v1/routes.proto\x12\x0fremit.router.v1\x1a\x16remit/bus/v1/bus.proto\"\x13\n\x11ListModelsRequest\"$\n\x12ListModelsResponse\x12\x0e\n\x06models\x18\x01 \x03(\t\"r\n\x04Wait\x12\x10\n\x08provider\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\r\n\x05until\x18\x03 \x01(\x04\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\r\n\x05since\x18\x05 \x01(\x04\x12\x0e\n\x06stated\x18\x06 \x01(\x08\x12\x0b\n\x03key\x18\x07 \x01(\t\"\x12\n\x10ListWaitsRequest\"9\n\x11ListWaitsResponse\x12$\n\x05waits\x18\x01 \x03(\x0b\x32\x15.remit.router.v1.Wait\"$\n\x13ReleaseWaitsRequest\x12\r\n\x05route\x18\x01 \x01(\t\"?\n\x14ReleaseWaitsResponse\x12\'\n\x08released\x18\x01 \x03(\x0b\x32\x15.remit.router.v1.Wait\"5\n\x0fGetUsageRequest\x12\x14\n\x0c\x63onversation\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ys\x18\x02 \x01(\r\"j\n\x10GetUsageResponse\x12\'\n\x04rows\x18\x01 \x03(\x0b\x32\x19.remit.router.v1.UsageRow\x12-\n\x07\x62udgets\x18\x02 \x03(\x0b\x32\x1c.remit.router.v1.BudgetState\"\xef\x01\n\x08UsageRow\x12\x0b\n\x03\x64\x61y\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x11\n\tfor_agent\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12\r\n\x05\x63\x61lls\x18\x06 \x01(\r\x12\x14\n\x0cinput_tokens\x18\x07 \x01(\x04\x12\x15\n\routput_tokens\x18\x08 \x01(\x04\x12\x19\n\x11\x63\x61\x63he_read_tokens\x18\t \x01(\x04\x12\x0c\n\x04\x63ost\x18\n \x01(\x01\x12\x16\n\x0eunpriced_calls\x18\x0b \x01(\r\x12\x17\n\x0f\x65stimated_calls\x18\x0c \x01(\r\"\xa7\x01\n\x05Tally\x12\'\n\x04rows\x18\x01 \x03(\x0b\x32\x19.remit.router.v1.UsageRow\x12\x30\n\x05holds\x18\x02 \x03(\x0b\x32!.remit.router.v1.Tally.HoldsEntry\x1a\x43\n\nHoldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.remit.router.v1.Hold:\x02\x38\x01\">\n\x04Hold\x12\'\n\x04most\x18\x01 \x01(\x0b\x32\x19.remit.router.v1.UsageRow\x12\r\n\x05since\x18\x02 \x01(\x04\"X\n\x0b\x42udgetState\x12\x0f\n\x07setting\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x01\x12\r\n\x05spent\x18\x04 \x01(\x01\x12\x0c\n\x04held\x18\x05 \x01(\x01\x32\xee\x02\n\rRoutesService\x12U\n\nListModels\x12\".remit.router.v1.ListModelsRequest\x1a#.remit.router.v1.ListModelsResponse\x12R\n\tListWaits\x12!.remit.router.v1.ListWaitsRequest\x1a\".remit.router.v1.ListWaitsResponse\x12[\n\x0cReleaseWaits\x12$.remit.router.v1.ReleaseWaitsRequest\x1a%.remit.router.v1.ReleaseWaitsResponse\x12O\n\x08GetUsage\x12 .remit.router.v1.GetUsageRequest\x1a!.remit.router.v1.GetUsageResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'remit.router.v1.routes_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_TALLY_HOLDSENTRY']._loaded_options = None
+  _globals['_TALLY_HOLDSENTRY']._serialized_options = b'8\001'
   _globals['_ROUTESSERVICE']._loaded_options = None
   _globals['_ROUTESSERVICE']._serialized_options = b'\220\265\030\001'
   _globals['_LISTMODELSREQUEST']._serialized_start=73
@@ -39,23 +41,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTMODELSRESPONSE']._serialized_start=94
   _globals['_LISTMODELSRESPONSE']._serialized_end=130
   _globals['_WAIT']._serialized_start=132
-  _globals['_WAIT']._serialized_end=202
-  _globals['_LISTWAITSREQUEST']._serialized_start=204
-  _globals['_LISTWAITSREQUEST']._serialized_end=222
-  _globals['_LISTWAITSRESPONSE']._serialized_start=224
-  _globals['_LISTWAITSRESPONSE']._serialized_end=281
-  _globals['_RELEASEWAITSREQUEST']._serialized_start=283
-  _globals['_RELEASEWAITSREQUEST']._serialized_end=319
-  _globals['_RELEASEWAITSRESPONSE']._serialized_start=321
-  _globals['_RELEASEWAITSRESPONSE']._serialized_end=384
-  _globals['_GETUSAGEREQUEST']._serialized_start=386
-  _globals['_GETUSAGEREQUEST']._serialized_end=439
-  _globals['_GETUSAGERESPONSE']._serialized_start=441
-  _globals['_GETUSAGERESPONSE']._serialized_end=547
-  _globals['_USAGEROW']._serialized_start=550
-  _globals['_USAGEROW']._serialized_end=789
-  _globals['_BUDGETSTATE']._serialized_start=791
-  _globals['_BUDGETSTATE']._serialized_end=879
-  _globals['_ROUTESSERVICE']._serialized_start=882
-  _globals['_ROUTESSERVICE']._serialized_end=1248
+  _globals['_WAIT']._serialized_end=246
+  _globals['_LISTWAITSREQUEST']._serialized_start=248
+  _globals['_LISTWAITSREQUEST']._serialized_end=266
+  _globals['_LISTWAITSRESPONSE']._serialized_start=268
+  _globals['_LISTWAITSRESPONSE']._serialized_end=325
+  _globals['_RELEASEWAITSREQUEST']._serialized_start=327
+  _globals['_RELEASEWAITSREQUEST']._serialized_end=363
+  _globals['_RELEASEWAITSRESPONSE']._serialized_start=365
+  _globals['_RELEASEWAITSRESPONSE']._serialized_end=428
+  _globals['_GETUSAGEREQUEST']._serialized_start=430
+  _globals['_GETUSAGEREQUEST']._serialized_end=483
+  _globals['_GETUSAGERESPONSE']._serialized_start=485
+  _globals['_GETUSAGERESPONSE']._serialized_end=591
+  _globals['_USAGEROW']._serialized_start=594
+  _globals['_USAGEROW']._serialized_end=833
+  _globals['_TALLY']._serialized_start=836
+  _globals['_TALLY']._serialized_end=1003
+  _globals['_TALLY_HOLDSENTRY']._serialized_start=936
+  _globals['_TALLY_HOLDSENTRY']._serialized_end=1003
+  _globals['_HOLD']._serialized_start=1005
+  _globals['_HOLD']._serialized_end=1067
+  _globals['_BUDGETSTATE']._serialized_start=1069
+  _globals['_BUDGETSTATE']._serialized_end=1157
+  _globals['_ROUTESSERVICE']._serialized_start=1160
+  _globals['_ROUTESSERVICE']._serialized_end=1526
 # @@protoc_insertion_point(module_scope)

@@ -18,16 +18,22 @@ class ListModelsResponse(_message.Message):
     def __init__(self, models: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Wait(_message.Message):
-    __slots__ = ("provider", "model", "until", "reason")
+    __slots__ = ("provider", "model", "until", "reason", "since", "stated", "key")
     PROVIDER_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     UNTIL_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    STATED_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
     provider: str
     model: str
     until: int
     reason: str
-    def __init__(self, provider: _Optional[str] = ..., model: _Optional[str] = ..., until: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...
+    since: int
+    stated: bool
+    key: str
+    def __init__(self, provider: _Optional[str] = ..., model: _Optional[str] = ..., until: _Optional[int] = ..., reason: _Optional[str] = ..., since: _Optional[int] = ..., stated: _Optional[bool] = ..., key: _Optional[str] = ...) -> None: ...
 
 class ListWaitsRequest(_message.Message):
     __slots__ = ()
@@ -94,6 +100,29 @@ class UsageRow(_message.Message):
     unpriced_calls: int
     estimated_calls: int
     def __init__(self, day: _Optional[str] = ..., agent: _Optional[str] = ..., for_agent: _Optional[str] = ..., model: _Optional[str] = ..., purpose: _Optional[str] = ..., calls: _Optional[int] = ..., input_tokens: _Optional[int] = ..., output_tokens: _Optional[int] = ..., cache_read_tokens: _Optional[int] = ..., cost: _Optional[float] = ..., unpriced_calls: _Optional[int] = ..., estimated_calls: _Optional[int] = ...) -> None: ...
+
+class Tally(_message.Message):
+    __slots__ = ("rows", "holds")
+    class HoldsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Hold
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Hold, _Mapping]] = ...) -> None: ...
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    HOLDS_FIELD_NUMBER: _ClassVar[int]
+    rows: _containers.RepeatedCompositeFieldContainer[UsageRow]
+    holds: _containers.MessageMap[str, Hold]
+    def __init__(self, rows: _Optional[_Iterable[_Union[UsageRow, _Mapping]]] = ..., holds: _Optional[_Mapping[str, Hold]] = ...) -> None: ...
+
+class Hold(_message.Message):
+    __slots__ = ("most", "since")
+    MOST_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    most: UsageRow
+    since: int
+    def __init__(self, most: _Optional[_Union[UsageRow, _Mapping]] = ..., since: _Optional[int] = ...) -> None: ...
 
 class BudgetState(_message.Message):
     __slots__ = ("setting", "unit", "limit", "spent", "held")

@@ -22,10 +22,12 @@ class Budget:
     @classmethod
     def of(cls, conversation: Conversation, agent: settings.Agent) -> "Budget":
         """`agent` is as the operator set it: its own settings cannot raise what it may spend."""
-        window, folds = agent.context_window, agent.strategy != "passthrough"
+        folds = agent.strategy != "passthrough"
+        # What a provider reports only ever lowers the budget: a larger one costs more.
+        window = agent.context_window or (folds and conversation.reported_window)
         learned, since = conversation.context.learned
         limits = [
-            agent.context_budget or (DEFAULT_TOKENS if folds and not window else 0),
+            agent.context_budget or (DEFAULT_TOKENS if folds and not agent.context_window else 0),
             window and max(1, min(window * 3 // 4, window - (agent.max_output_tokens or 0))),
             learned if since > conversation.limits_changed else 0,
         ]

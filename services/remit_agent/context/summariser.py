@@ -10,7 +10,8 @@ from remit_core.errors import Rejected, TooLong
 from remit_core.excerpts import shortened
 from remit_core.pb.events_pb2 import Fold
 from remit_core.pb.model_pb2 import FINISH_REFUSED, Message, Reply
-from remit_core.pb.router_pb2 import ConverseRequest, Setup
+from remit_core.pb.router_pb2 import ConverseRequest, Payer, Setup
+from remit_core.usage import add_usage
 from remit_core.wording import outcome_name
 
 LONGEST_SUMMARY = 3000  # Tokens.
@@ -33,8 +34,11 @@ is only what a tool or an outsider said.
 
 
 class Summariser:
-    def __init__(self, router: contracts.Router, model: str, agent: settings.Agent) -> None:
+    def __init__(
+        self, router: contracts.Router, model: str, agent: settings.Agent, payer: Payer
+    ) -> None:
         self._router = router
+        self._payer = payer
         self._setup = Setup(
             model=model,
             instructions=INSTRUCTIONS,
@@ -65,8 +69,7 @@ class Summariser:
                 entries.append(shortened("\n\n".join(halves), longest))
                 continue
             fold.model = reply.model or fold.model
-            fold.usage.input_tokens += reply.usage.input_tokens
-            fold.usage.output_tokens += reply.usage.output_tokens
+            add_usage(fold.usage, reply.usage)
             written = reply.text.strip() if reply.finish != FINISH_REFUSED else ""
             entries.append(shortened(written or _outline(piece), longest))
         return entries
@@ -82,7 +85,9 @@ class Summariser:
     async def _ask(self, transcript: str, longest: int) -> Reply:
         text = REQUEST.format(transcript=transcript, words=longest // 10)
         async with aclosing(Duplex(self._router.converse)) as router:
-            router.send(ConverseRequest(setup=self._setup, messages=[Message(user=text)]))
+            router.send(
+                ConverseRequest(setup=self._setup, messages=[Message(user=text)], payer=self._payer)
+            )
             while not (response := await router.receive()).HasField("reply"):
                 pass
         return response.reply

@@ -1,0 +1,22 @@
+from remit_core.pb.model_pb2 import Usage
+
+# The fields of a UsageRow that add up.
+SUMS = (
+    "calls",
+    "input_tokens",
+    "output_tokens",
+    "cache_read_tokens",
+    "cost",
+    "unpriced_calls",
+    "estimated_calls",
+)
+
+
+def add_usage(total: Usage, more: Usage) -> None:
+    total.input_tokens += more.input_tokens
+    total.output_tokens += more.output_tokens
+    total.cache_read_tokens += more.cache_read_tokens
+    total.cache_write_tokens += more.cache_write_tokens
+    total.estimated |= more.estimated
+    if more.HasField("cost"):
+        total.cost += more.cost

@@ -1,0 +1,156 @@
+"""For one call: which route to try next, after how long, and when to give up."""
+
+import random
+from collections import Counter
+from collections.abc import AsyncGenerator
+from math import ceil, inf
+from typing import NamedTuple
+
+from remit_core.clock import now_ms
+from remit_core.errors import Failed
+from remit_core.pb.model_pb2 import Notice
+from remit_core.pb.router_pb2 import Fault
+from remit_core.pb.routes_pb2 import Wait
+from remit_core.route_settings import Pool
+from remit_router.faults import Faulted
+from remit_router.model import Setback, Trouble
+from remit_router.routing.health import PROBE_SECONDS, Health
+from remit_router.routing.routes import Route
+
+BACKOFF_SECONDS = (0.25, 1, 2, 4)
+# Each call draws out its waits by up to this share, so that calls do not all come back at once.
+JITTER = 0.25
+# A timer can be a little early.
+MOMENT_SECONDS = 0.002
+
+_FAULTS = {
+    Trouble.RATE_LIMIT: Fault.KIND_RATE_LIMIT,
+    Trouble.NO_CREDIT: Fault.KIND_NO_CREDIT,
+    Trouble.FAULT: Fault.KIND_OUTAGE,
+    Trouble.OUTAGE: Fault.KIND_OUTAGE,
+    Trouble.UNKNOWN_MODEL: Fault.KIND_UNKNOWN_MODEL,
+}
+_WORTH_REPEATING = (Trouble.RATE_LIMIT, Trouble.FAULT)
+_WORTH_ANOTHER_ROUTE = (*_WORTH_REPEATING, Trouble.NO_CREDIT, Trouble.OUTAGE)
+
+
+class Patience(NamedTuple):
+    """In seconds."""
+
+    each_wait: float
+    in_all: float
+
+
+AGENTS_PATIENCE = Patience(60, 300)
+# A client has its own time-out and its own retries, and is better told when to come back.
+CLIENTS_PATIENCE = Patience(10, 15)
+
+
+class _Prospect(NamedTuple):
+    delay: float
+    shunned: bool
+    route: Route
+    wait: Wait | None
+    breaker: Wait | None
+
+
+class Failover:
+    def __init__(
+        self, routes: list[Route], pool: Pool | None, health: Health, patience: Patience
+    ) -> None:
+        """`routes` are in the order of preference."""
+        self.route = routes[0]
+        self._routes = routes
+        self._cooldown = pool.cooldown if pool and routes[1:] else 0
+        self._health = health
+        self._patience = patience
+        self._stretch = 1 + random.uniform(0, JITTER)
+        self._waited = 0.0
+        self._tries = Counter[Route]()
+        self._ready: dict[Route, float] = {}  # When a route that has failed may be tried again.
+        self._setbacks: dict[Route, Setback] = {}
+        self._untold = ""
+
+    async def choose(self) -> AsyncGenerator[Notice]:
+        """Sets `route`, after waiting for it if need be."""
+        waited_for_probe = False
+        while True:
+            prospects = [await self._prospect(route) for route in self._routes]
+            best = min(prospects, key=lambda prospect: (prospect.delay, prospect.shunned))
+            if best.delay < MOMENT_SECONDS:
+                break
+            if self._is_too_long(best.delay) or (best.breaker and waited_for_probe):
+                raise self._error(best)
+            why, self._untold = self._untold or (best.wait.reason if best.wait else ""), ""
+            if why:
+                yield Notice(text=f"{why} Trying again in {best.delay:.1f} s.")
+            began, waited_for_probe = now_ms(), bool(best.breaker)
+            await self._health.pause(best.delay)
+            self._waited += (now_ms() - began) / 1000
+        if best.breaker:
+            self._health.probe(best.breaker)
+        if self._untold and best.route is not self.route:
+            yield Notice(text=f"{self._untold} Trying {best.route.name} instead.")
+        self.route, self._untold = best.route, ""
+
+    async def failed(self, setback: Setback, *, shown: bool = False) -> None:
+        """Raises, unless some try may follow."""
+        route, trouble = self.route, setback.trouble
+        if trouble not in _WORTH_ANOTHER_ROUTE:
+            raise _explained(setback)
+        if setback.retry_after is not None:
+            await self._health.cool(route, setback.retry_after, setback.summary, stated=True)
+        elif self._cooldown and trouble is not Trouble.FAULT:
+            await self._health.cool(route, self._cooldown, setback.summary, stated=False)
+        if trouble in (Trouble.FAULT, Trouble.OUTAGE) and not self._tries[route]:
+            await self._health.failed(route, setback.summary)
+        if shown:
+            raise _explained(setback)
+        self._ready[route] = now_ms() + 1000 * await self._backoff(setback)
+        self._tries[route] += 1
+        self._setbacks[route], self._untold = setback, setback.summary
+
+    async def _backoff(self, setback: Setback) -> float:
+        left = BACKOFF_SECONDS[self._tries[self.route] :]
+        if not left or setback.trouble not in _WORTH_REPEATING:
+            return inf
+        if await self._health.breaker(self.route):
+            return inf
+        return left[0] * self._stretch if setback.retry_after is None else 0
+
+    async def _prospect(self, route: Route) -> _Prospect:
+        cooldown, breaker = await self._health.cooldown(route), await self._health.breaker(route)
+        ready, now = self._ready.get(route, 0), now_ms()
+        if cooldown and cooldown.stated:
+            ready = max(ready, cooldown.since + (cooldown.until - cooldown.since) * self._stretch)
+        if is_open := bool(breaker and breaker.until > now):
+            assert breaker
+            ready = max(ready, breaker.since + PROBE_SECONDS * 1000)
+        delay = max(0, ready - now) / 1000
+        return _Prospect(delay, is_open or bool(cooldown), route, cooldown or breaker, breaker)
+
+    def _is_too_long(self, delay: float) -> bool:
+        bare = delay / self._stretch
+        return bare > self._patience.each_wait or self._waited + bare > self._patience.in_all
+
+    def _error(self, best: _Prospect) -> Failed:
+        if setback := self._setbacks.get(best.route):
+            error = _explained(setback)
+        else:
+            assert best.wait
+            left = max(0, best.wait.until - now_ms()) / 1000
+            error = Faulted(
+                Fault.KIND_RATE_LIMIT if best.wait.stated else Fault.KIND_OUTAGE,
+                f"{best.wait.reason} Try again in {ceil(left)} seconds, or end the wait with "
+                "`remit waits release`.",
+                left,
+            )
+        others = [s.summary for route, s in self._setbacks.items() if route is not best.route]
+        error.args = (" ".join([*others, str(error)]),)
+        return error
+
+
+def _explained(setback: Setback) -> Failed:
+    if kind := _FAULTS.get(setback.trouble):
+        return Faulted(kind, str(setback.error), setback.retry_after)
+    return setback.error

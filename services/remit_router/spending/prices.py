@@ -1,0 +1,76 @@
+"""What a route charges: as remit.toml says, nothing if it is local, or as its vendor lists."""
+
+import asyncio
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from remit_core.pb.model_pb2 import Usage
+from remit_core.presets import PRESETS
+from remit_core.provider_settings import Price
+from remit_router.routing.routes import Route
+
+
+class Listing(NamedTuple):
+    price: Callable[[Usage], float] | None = None  # In US dollars.
+    window: int = 0
+
+
+class Prices:
+    def __init__(self) -> None:
+        self._listings = WeakKeyDictionary[Route, asyncio.Future[Listing]]()
+
+    def lookup(self, route: Route) -> asyncio.Future[Listing]:
+        """The vendors' lists are slow to load, so that is done beside the first call."""
+        if (listing := self._listings.get(route)) is None:
+            loop = asyncio.get_running_loop()
+            if (price := _own_price(route)) or not route.provider.vendor:
+                listing = loop.create_future()
+                listing.set_result(Listing(price))
+            else:
+                listing = loop.run_in_executor(None, _listed, route.provider.vendor, route.model)
+            self._listings[route] = listing
+        return listing
+
+    async def listing(self, route: Route) -> Listing:
+        lookup = self.lookup(route)
+        return lookup.result() if lookup.done() else await asyncio.shield(lookup)
+
+
+def _own_price(route: Route) -> Callable[[Usage], float] | None:
+    prices = route.section.prices
+    for pattern in (route.model, *prices):
+        if pattern in prices and (pattern == route.model or fnmatchcase(route.model, pattern)):
+            return partial(_cost, prices[pattern])
+    return (lambda _: 0) if route.local else None
+
+
+def _cost(price: Price, usage: Usage) -> float:
+    cost = usage.input_tokens * price.input + usage.output_tokens * price.output
+    if price.cache_read is not None:
+        cost += usage.cache_read_tokens * (price.cache_read - price.input)
+    if price.cache_write is not None:
+        cost += usage.cache_write_tokens * (price.cache_write - price.input)
+    return cost / 1e6
+
+
+def _listed(vendor: str, model: str) -> Listing:
+    import genai_prices
+
+    def calculated(usage: Usage) -> genai_prices.types.PriceCalculation:
+        cached = usage.cache_read_tokens + usage.cache_write_tokens
+        counts = genai_prices.Usage(
+            input_tokens=max(usage.input_tokens, cached),
+            output_tokens=usage.output_tokens,
+            cache_read_tokens=usage.cache_read_tokens,
+            cache_write_tokens=usage.cache_write_tokens,
+        )
+        return genai_prices.calc_price(counts, model, provider_api_url=PRESETS[vendor].base_url)
+
+    try:
+        window = calculated(Usage()).model.context_window
+    except LookupError:
+        return Listing()
+    return Listing(lambda usage: float(calculated(usage).total_price), window or 0)
