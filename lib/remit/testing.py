@@ -18,7 +18,7 @@ from aiohttp import web
 from pydantic_core import to_json
 
 from remit.code_settings import home_at, overlaid
-from remit_core.presets import PRESETS
+from remit_core.presets import BY_NAME
 from remit_core.settings import Settings
 
 __all__ = ["Reply", "Request", "ScriptedModel", "calls", "fails", "says"]
@@ -124,7 +124,7 @@ class ScriptedModel:
             base = _bare_settings(Path(folder), home)
             async with self.serving() as url:
                 provider = {"kind": "openai", "base_url": url}
-                names = (NAME, *in_code.get("providers", ()), *PRESETS)
+                names = (NAME, *in_code.get("providers", ()), *BY_NAME)
                 staged = {"model": f"{NAME}/{NAME}", "providers": dict.fromkeys(names, provider)}
                 yield overlaid(base, {**in_code, **staged})
 

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, PositiveInt, field_validator, model_
 
 from remit_core.errors import NotFound
 from remit_core.home import Home, expanded
-from remit_core.presets import PRESETS
+from remit_core.presets import BY_NAME
 from remit_core.provider_settings import Provider
 from remit_core.route_settings import Amount, Budget, Pool, Routing
 from remit_core.sections import HttpUrl, Section, matching, url_with
@@ -127,9 +127,9 @@ class File(Section):
         return self.fault_in_provider(provider) if provider and name else "expected PROVIDER/MODEL"
 
     def fault_in_provider(self, name: str) -> str:
-        if name in self.providers or name in PRESETS:
+        if name in self.providers or name in BY_NAME:
             return ""
-        known = ", ".join(dict.fromkeys([*self.providers, *PRESETS]))
+        known = ", ".join(dict.fromkeys([*self.providers, *BY_NAME.values()]))
         return f'there is no provider "{name}". Add [providers.{name}], or use one of {known}'
 
 

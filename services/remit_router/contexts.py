@@ -20,6 +20,11 @@ def _chained(prefix: bytes, data: bytes) -> bytes:
     return hashlib.sha256(prefix + data).digest()
 
 
+def _as_text(message: Message) -> int:
+    images = message.images or message.result.images
+    return message.ByteSize() + sum(_IMAGE_BYTES - len(image.data) for image in images)
+
+
 class _Batch(NamedTuple):
     messages: Sequence[Message]
     before: "_Batch | None"
@@ -35,29 +40,35 @@ class Encoded(NamedTuple):
 class Context:
     prefix: bytes  # Empty for a client's, which is not kept.
     setup: Setup  # Its model is always named in full.
-    prompt_bytes: int  # By which its tokens are estimated.
     size: int
     newest: _Batch | None = None
     # For the route that was last asked. Another encodes the messages again.
     encoded: Encoded | None = None
+    # The bytes of the messages through a batch.
+    _measured: tuple[int, _Batch | None] = (0, None)
 
     @classmethod
     def of(cls, setup: Setup) -> "Context":
+        if setup.HasField("client"):
+            return cls(b"", setup, 0)
         data = setup.SerializeToString()
-        prefix = b"" if setup.HasField("client") else _chained(b"", data)
-        return cls(prefix, setup, len(data), _ENTRY_BYTES + len(data))
+        return cls(_chained(b"", data), setup, _ENTRY_BYTES + len(data))
 
     def extended(self, messages: Sequence[Message]) -> "Context":
-        prefix, size, prompt_bytes = self.prefix, self.size + _ENTRY_BYTES, self.prompt_bytes
-        for message in messages:
-            data = message.SerializeToString()
-            prefix = prefix and _chained(prefix, data)
+        prefix, size = self.prefix, self.size + _ENTRY_BYTES
+        for message in messages if prefix else ():
+            prefix = _chained(prefix, data := message.SerializeToString())
             size += 2 * len(data)  # As it is, and encoded.
-            prompt_bytes += len(data)
-            for image in message.images or message.result.images:
-                prompt_bytes += _IMAGE_BYTES - len(image.data)
         batch = _Batch(messages, self.newest)
-        return Context(prefix, self.setup, prompt_bytes, size, batch, self.encoded)
+        return Context(prefix, self.setup, size, batch, self.encoded, self._measured)
+
+    @property
+    def prompt_bytes(self) -> int:
+        """By which its tokens are estimated."""
+        size, through = self._measured
+        size += sum(map(_as_text, self.latest(after=through)))
+        self._measured = size, self.newest
+        return size + self.setup.ByteSize()
 
     def latest(self, *, after: _Batch | None = None) -> Iterator[Message]:
         """The newest first."""

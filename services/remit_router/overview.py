@@ -1,14 +1,13 @@
 """The service that tells the owner of models, waits and usage."""
 
 import asyncio
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
 from remit_core.errors import Failed
 from remit_core.pb import routes_pb2 as pb
-from remit_core.presets import PRESETS
+from remit_core.presets import BY_NAME, with_keys
 from remit_core.settings import Settings
 from remit_core.tables import usage_key
 from remit_router.providers import Providers
@@ -31,7 +30,7 @@ class Overview:
         pools, named = self.settings.pools, [a.model for a in self.settings.agents.values()]
         members = [member for pool in pools.values() for member in pool.members]
         in_use = (name.partition("/")[0] for name in (*named, *members))
-        names = [*self.settings.providers, *(n for n in in_use if n in PRESETS)] or _with_keys()
+        names = [*self.settings.providers, *(n for n in in_use if n in BY_NAME)] or with_keys()
         names = list(dict.fromkeys(names))
         offered = dict(zip(names, await asyncio.gather(*map(self._models, names)), strict=True))
         models = [f"{provider}/{model}" for provider in names for model in offered[provider]]
@@ -76,10 +75,6 @@ class Overview:
             async with asyncio.timeout(LISTING_SECONDS):
                 return await self.providers[name].models()
         return []
-
-
-def _with_keys() -> list[str]:
-    return [name for name, preset in PRESETS.items() if os.environ.get(preset.key_env, "").strip()]
 
 
 def _age(day: str) -> int:

@@ -10,6 +10,7 @@ from remit_core.pb.parser_pb2 import RenderRequest
 from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, TOOL_CHOICE_REQUIRED, Setup
 from remit_router.aliases import aliases_for, under_aliases
 from remit_router.contexts import Context, Encoded
+from remit_router.history import result_text
 from remit_router.model import History, Model, Traits
 from remit_router.routing.routes import Route
 
@@ -72,6 +73,9 @@ class Speaker:
             messages = [under_aliases(message, self.aliases) for message in messages]
         if self.manner.tools_in_prompt and any(message.reply.calls for message in messages):
             request = RenderRequest(messages=messages, dialect=self.route.habits.dialect)
+            for message in request.messages:
+                if message.HasField("result"):
+                    message.result.text = result_text(message.result)
             messages = (await self.parser.render(request)).messages
         return self.model.extend(history, messages)
 

@@ -82,6 +82,8 @@ class Tries:
 
 async def _token_limit(charge: Charge, one: Try) -> int:
     asked, window = one.context.setup.max_output_tokens, one.speaker.traits.window
+    if not charge.is_capped:
+        return asked
     size = one.context.prompt_bytes + sum(message.ByteSize() for message in one.aside)
     most_input = size // FEWEST_BYTES_PER_TOKEN
     # Some servers refuse a limit that would not fit in the window beside the prompt.

@@ -69,10 +69,11 @@ class Turn:
                 yield response
 
     async def _failover(self, target: Target, context: Context) -> Failover:
-        # A turn stays where it is, with the provider's prompt cache and its signed reasoning.
-        if self._speaker and (current := self._speaker.route) in target.routes:
-            routes = sorted(target.routes, key=lambda route: route is not current)
-        else:
+        routes, speaker = target.routes, self._speaker
+        if speaker and speaker.route in routes:
+            # A turn stays where it is, with the provider's prompt cache and its signed reasoning.
+            routes = sorted(routes, key=lambda route: route is not speaker.route)
+        elif target.pool:
             tokens = context.prompt_bytes // USUAL_BYTES_PER_TOKEN
             routes = await self._balance.ordered(target, tokens)
         patience = CLIENTS_PATIENCE if context.setup.HasField("client") else AGENTS_PATIENCE

@@ -14,6 +14,7 @@ async def serve(
 ) -> None:
     """Run the services until stopped, and pick up unfinished turns."""
     import asyncio
+    import gc
     import signal
 
     from remit import launcher
@@ -21,6 +22,9 @@ async def serve(
 
     settings, stopped = load_settings(log_to_stderr=True), asyncio.Event()
     async with launcher.server(settings, services or []) as addresses:
+        # At its usual pace, the collector takes a quarter of a busy server's time.
+        gc.freeze()
+        gc.set_threshold(20_000)
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stopped.set)
         if json:

@@ -19,7 +19,7 @@ from remit_router.providers import Providers
 LONGEST_NAME = 500
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Route:
     """One model at one provider."""
 
@@ -81,8 +81,9 @@ class Routes:
         return route
 
     def _default(self) -> tuple[str, str]:
-        for name in self._settings.providers:
-            return name, f"[providers.{name}] is the first provider in remit.toml"
+        for name, section in self._settings.providers.items():
+            if PRESETS[section.kind].chats:
+                return name, f"[providers.{name}] is the first provider in remit.toml"
         if preset := first_with_key():
             return preset, f"{PRESETS[preset].key_env} is set"
         return "local", "remit.toml names no provider and no provider's key is set"

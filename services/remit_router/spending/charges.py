@@ -70,12 +70,16 @@ class Charge:
         self._caps = [cap for cap in caps if cap.period in self._keys]
         self._hold = ""
 
+    @property
+    def is_capped(self) -> bool:
+        return bool(self._caps)
+
     async def reserve(self, input_tokens: int, wanted: int) -> int | None:
         """Sets aside the most that the call can use, and gives the limit to put on its output.
 
         That is None if no budget bears on the call.
         """
-        if not (caps := self._caps and await self._binding_caps()):
+        if not (caps := await self._binding_caps()):
             return None
         deadline = now_ms() + WAIT_SECONDS * 1000
         while True:
