@@ -12,7 +12,7 @@ from tests.support.processes import ROOT
     [
         ("[sever]", 'Did you mean "server"?'),
         ('[providers.a]\nknid = "openai"', 'providers.a.knid. Did you mean "kind"?'),
-        ('[providers.a]\nkind = "opnai"', "not one of openai"),
+        ('[providers.a]\nkind = "opnai"', 'write "openai"'),
         ('[providers.a]\nkind = "openai"\nbase_url = "localhost:1"', "starts with http://"),
         ('[agents.default]\nmodel = "gpt"', "PROVIDER/MODEL"),
         ('[agents.default]\nmodel = "mian/gpt"', 'no provider "mian"'),

@@ -89,8 +89,9 @@ class Failover:
             self._waited += (now_ms() - began) / 1000
         if best.breaker:
             self._health.probe(best.breaker)
-        if self._untold and best.route is not self.route:
-            yield Notice(text=f"{self._untold} Trying {best.route.name} instead.")
+        if self._untold:
+            what = "again" if best.route is self.route else f"{best.route.name} instead"
+            yield Notice(text=f"{self._untold} Trying {what}.")
         self.route, self._untold = best.route, ""
 
     async def failed(self, setback: Setback, *, shown: bool = False) -> None:
