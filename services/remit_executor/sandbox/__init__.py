@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import os
 import platform
 import subprocess
 import sys
@@ -11,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
+from remit_core.confinement import supervised
 from remit_executor.sandbox import bubblewrap, seccomp
 from remit_executor.sandbox.plan import Access, Plan
 
@@ -72,7 +72,7 @@ def _probe() -> Mechanism:
 
 
 def _supervisor(plan: Plan) -> list[str]:
-    return _script("supervisor.py", str(os.getpid()), "HOME TMPDIR" if plan.isolated else "TMPDIR")
+    return supervised("HOME", "TMPDIR") if plan.isolated else supervised("TMPDIR")
 
 
 def _script(name: str, *arguments: str) -> list[str]:
