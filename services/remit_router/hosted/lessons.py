@@ -42,6 +42,12 @@ _LESSONS: tuple[tuple[str, dict[str, Any]], ...] = (
     (r"thinking\.type\.enabled.{0,20}not supported", {"thinking": "adaptive"}),
     (r"thinking\.type\.disabled.{0,20}not supported", {"thinking": "always"}),
     (r"adaptive thinking is not supported", {"thinking": "budget"}),
+    (r"thinking level minimal is not supported", {"thinking": "always"}),
+    (r"thinking level is not supported", {"thinking": "budget"}),
+    (
+        r"thinking (budget )?is not (supported by|enabled for|supported for) (this )?model",
+        {"refuses": ("thinkingConfig",)},
+    ),
     (_refusing("cache_control"), {"cache_marks": False}),
 )
 # The options that a reply can do without, each with its field.

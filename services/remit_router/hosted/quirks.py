@@ -30,7 +30,8 @@ TABLE = (
     _row(wire="responses", responses=True, turns="free", call_ids="plain"),
     _row(wire="anthropic", cache_marks=True, call_ids="plain", refuses_in_reasoning=_SAMPLING),
     _row(wire="anthropic", turns="free"),
-    _row(wire="gemini", turns="alternate", schemas="gemini"),
+    _row(wire="gemini", turns="alternate", schemas="gemini", call_ids="plain", thinking="always"),
+    _row(wire="ollama", hides_tools=True),
     # Providers.
     _row(provider="openai|deepseek|xai|fireworks|cerebras|nvidia", reports=False),
     _row(provider="cohere|perplexity|zai|voyage", reports=False),
@@ -64,11 +65,15 @@ TABLE = (
     # Google's.
     _row(model="gemini", schemas="gemini"),
     _row(model=r"gemini-([3-9]|[a-z-]+-latest)", signs_calls=True),
+    _row(wire="gemini", model=r"gemini-3(\.[0-6])?-flash|gemma", thinking="adaptive"),
+    _row(wire="gemini", model="gemini-2", thinking="budget"),
+    _row(wire="gemini", model="gemma-[123]", takes_tools=False),
     _row(provider=_TEMPLATES, model="gemma-?[123]", turns="alternate", late_system=False),
     # Open weights.
     _row(model=_MISTRAL, turns="alternate", call_ids="nine", developer_role=False),
     _row(model="qwen|qwq", late_system=False, developer_role=False),
     _row(model="deepseek", developer_role=False),
+    _row(wire="ollama", model="gpt-?oss", thinking="always"),
     _row(provider=_TEMPLATES, model=r"kimi[-_ ]?k2", call_ids="kimi"),
     _row(
         provider=_TEMPLATES,
