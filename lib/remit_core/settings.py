@@ -137,14 +137,18 @@ def _flattened(agents: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
     """TOML reads [agents.expert.security] as a table inside [agents.expert]."""
     for name, table in agents.items():
         keys = table if isinstance(table, dict) else {}
-        inner = {
-            k: v for k, v in keys.items() if isinstance(v, dict) and k not in Agent.model_fields
-        }
+        inner = {key: value for key, value in keys.items() if _is_agent(key, value)}
         if not inner:
             yield prefix + name, table
         elif own := {key: value for key, value in keys.items() if key not in inner}:
             yield prefix + name, own
         yield from _flattened(inner, f"{prefix}{name}.")
+
+
+def _is_agent(key: str, value: object) -> bool:
+    """A misspelt budget is better reported as that."""
+    is_table = isinstance(value, dict) and not value.keys() & Budget.model_fields.keys()
+    return is_table and key not in Agent.model_fields
 
 
 class Settings(File):

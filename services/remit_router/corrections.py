@@ -8,13 +8,14 @@ from typing import NamedTuple
 import orjson
 
 from remit_core.pb import model_pb2 as pb
-from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE
+from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, Setup
 from remit_router.contexts import Context
 from remit_router.speaker import Manner, Speaker
 
 LOST_ARGUMENTS = "a streamed call came without its arguments"
 FORBIDDEN_CALL = "it made a call when none was allowed"
 INVENTED_RESULTS = "it made up a tool's result"
+REMINDED = "its reply before had made up a tool's result"
 INVALID_CALL = "a call could not be made valid"
 NO_ANSWER = "it gave reasoning and no answer"
 # In one turn.
@@ -26,7 +27,7 @@ _WAIT_FOR_RESULTS = pb.Message(
 )
 _ANSWER_NOW = pb.Message(user="[Remit] Your reply held only reasoning. Give your answer now.")
 _WITH_THE_OTHERS = "Another call of this reply was invalid. Make this one again with it."
-SILENCE = "[The model gave no answer, only reasoning.]"
+SILENCE = "[The model gave no answer.]"
 
 
 class Correction(NamedTuple):
@@ -40,15 +41,11 @@ class Corrections:
     def __init__(self) -> None:
         self._made = Counter[str]()
 
-    def reminder(self, context: Context) -> Correction | None:
+    def reminder(self, context: Context) -> Sequence[pb.Message]:
         """Real calls that came with invented results were run, so the word comes after theirs."""
-        for message in context.latest():
-            if not message.HasField("result"):
-                reply = message.reply
-                if reply.invented_results and reply.calls and not _was_told(reply):
-                    return self._allowed(INVENTED_RESULTS, Manner(), [_WAIT_FOR_RESULTS])
-                break
-        return None
+        reply = next((m.reply for m in context.latest() if not m.HasField("result")), pb.Reply())
+        due = reply.invented_results and reply.calls and INVENTED_RESULTS not in reply.corrections
+        return [_WAIT_FOR_RESULTS] if due and self._allowed(INVENTED_RESULTS, Manner()) else []
 
     def after(
         self, reply: pb.Reply, native_calls: Sequence[pb.ToolCall], speaker: Speaker
@@ -56,7 +53,7 @@ class Corrections:
         setup, manner = speaker.setup, speaker.manner
         if reply.finish != pb.FINISH_COMPLETE:
             return None
-        if setup.options.tool_choice == TOOL_CHOICE_NONE and reply.calls:
+        if has_forbidden_calls(reply, setup):
             return self._allowed(FORBIDDEN_CALL, manner._replace(without_tools=True))
         streamed = not (manner.unstreamed or setup.options.unstreamed)
         unstreamed = manner._replace(unstreamed=True)
@@ -82,6 +79,10 @@ class Corrections:
         return Correction(flaw, manner, aside) if self._made[flaw] <= _MOST[flaw] else None
 
 
+def has_forbidden_calls(reply: pb.Reply, setup: Setup) -> bool:
+    return setup.options.tool_choice == TOOL_CHOICE_NONE and bool(reply.calls)
+
+
 def is_silent(reply: pb.Reply) -> bool:
     ended = reply.finish == pb.FINISH_COMPLETE
     return ended and not (reply.calls or reply.text.strip()) and bool(reply.reasoning.strip())
@@ -96,10 +97,6 @@ def lacks_arguments(calls: Sequence[pb.ToolCall], speaker: Speaker) -> bool:
             if name in bare and orjson.loads(tool.input_schema).get("required"):
                 return True
     return False
-
-
-def _was_told(reply: pb.Reply) -> bool:
-    return INVENTED_RESULTS in reply.corrections
 
 
 def _said(reply: pb.Reply) -> list[pb.Message]:

@@ -1,9 +1,9 @@
 """One request to one route: within the budgets, counted, and read as it comes."""
 
-import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
+from time import monotonic
 
 from remit_core.pb.model_pb2 import Message, Notice, Usage
 from remit_core.pb.router_pb2 import ConverseResponse, Payer
@@ -49,7 +49,7 @@ class Tries:
         try:
             history = await speaker.history(one.context, one.aside)
             await replies.begin(speaker, one.context)
-            limit, began = await _token_limit(charge, one), time.monotonic()
+            limit, began = await _token_limit(charge, one), monotonic()
             usage = Usage()  # From here on the provider may charge.
             async with aclosing(speaker.model.generate(history, limit)) as pieces:
                 async for piece in pieces:
@@ -58,7 +58,7 @@ class Tries:
                         continue
                     if not writing.begun:
                         writing.begun = True
-                        self._balance.note_latency(route, time.monotonic() - began)
+                        self._balance.note_latency(route, monotonic() - began)
                     delta = await replies.read(piece, writing)
                     said = bool(delta.text or delta.reasoning or delta.retracts)
                     if one.aloud and (said or (piece.unread and piece.end is None)):

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from remit_core import contracts
 from remit_core.errors import Failed
 from remit_core.pb.model_pb2 import Delta, Notice, Reply
-from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, ConverseResponse, Payer, Setup
+from remit_core.pb.router_pb2 import ConverseResponse, Payer, Setup
 from remit_core.usage import add_usage
 from remit_router import corrections
 from remit_router.contexts import Context
@@ -50,8 +50,7 @@ class Turn:
                 yield ConverseResponse(notice=notice)
             route = failover.route
             speaker = await self._open(route, setup, await usual_manner(route, setup))
-            aside = reminder.aside if reminder else ()
-            one = Try(speaker, context, aside, payer, not setup.options.unstreamed, Writing())
+            one = Try(speaker, context, reminder, payer, not setup.options.unstreamed, Writing())
             try:
                 async with aclosing(self._tries.make(one, self._replies)) as responses:
                     async for response in responses:
@@ -64,7 +63,7 @@ class Turn:
                 else:
                     await failover.failed(setback, shown=one.writing.shown)
         await self._health.succeeded(route)
-        async with aclosing(self._mended(one, reminder)) as responses:
+        async with aclosing(self._mended(one)) as responses:
             async for response in responses:
                 yield response
 
@@ -92,13 +91,13 @@ class Turn:
             return not one.speaker.manner.tools_in_prompt
         return setback.trouble is Trouble.ADAPTED and not one.writing.shown
 
-    async def _mended(self, one: Try, reminder: Correction | None) -> Responses:
+    async def _mended(self, one: Try) -> Responses:
         """Ends with the reply. What has been shown of it stays."""
         reply, writing, first = one.writing.reply, one.writing, one
         assert reply
         shown = reply.text if first.aloud else ""
-        if reminder:
-            reply.corrections.append(reminder.flaw)
+        if first.aside:
+            reply.corrections.append(corrections.REMINDED)
         while correction := self._corrections.after(reply, writing.native_calls, one.speaker):
             try:
                 speaker = await self._open(one.speaker.route, one.context.setup, correction.manner)
@@ -113,9 +112,9 @@ class Turn:
                 break
             writing = one.writing
             reply = _in_place_of(reply, writing, correction, speaker)
-        if one.context.setup.options.tool_choice == TOOL_CHOICE_NONE:
+        if forbidden := corrections.has_forbidden_calls(reply, one.context.setup):
             reply.ClearField("calls")
-        if corrections.is_silent(reply):
+        if corrections.is_silent(reply) or (forbidden and not reply.text.strip()):
             reply.text = corrections.SILENCE
         if first.aloud and reply.text != shown:
             more = _continuation(shown, reply)

@@ -47,6 +47,11 @@ class Answer:
     prefix: bytes = b""
 
     @property
+    def shown(self):
+        start = max((n for n, delta in enumerate(self.deltas) if delta.retracts), default=0)
+        return "".join(delta.text for delta in self.deltas[start:])
+
+    @property
     def calls(self):
         return [(call.name, json.loads(call.arguments)) for call in self.reply.calls]
 
@@ -61,9 +66,9 @@ class Turn(Duplex):
     async def __aexit__(self, *_):
         await self.aclose()
 
-    def begin(self, *messages, model="main/m", tools=(READ, LIST), **setup):
+    def begin(self, *messages, model="main/m", tools=(READ, LIST), payer=None, **setup):
         setup = Setup(model=model, tools=tools, **setup)
-        self.send(ConverseRequest(setup=setup, messages=messages or [user("hi")]))
+        self.send(ConverseRequest(setup=setup, messages=messages or [user("hi")], payer=payer))
 
     async def start(self, *messages, **setup):
         self.begin(*messages, **setup)
@@ -84,7 +89,7 @@ class Turn(Duplex):
                     answer.notices.append(response.notice)
                 case "reply":
                     answer.reply, answer.prefix = response.reply, response.prefix
-                    assert answer.reply.text == "".join(delta.text for delta in answer.deltas)
+                    assert answer.reply.text == answer.shown or not answer.deltas
                     return answer
                 case "fault":
                     self.fault = response.fault

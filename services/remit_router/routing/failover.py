@@ -1,8 +1,10 @@
 """For one call: which route to try next, after how long, and when to give up."""
 
+import asyncio
 import random
 from collections import Counter
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 from math import ceil, inf
 from typing import NamedTuple
 
@@ -75,6 +77,7 @@ class Failover:
         """Sets `route`, after waiting for it if need be."""
         waited_for_probe = False
         while True:
+            lifted = self._health.lifted
             prospects = [await self._prospect(route) for route in self._routes]
             best = min(prospects, key=lambda prospect: (prospect.delay, prospect.shunned))
             if best.delay < MOMENT_SECONDS:
@@ -85,7 +88,8 @@ class Failover:
             if why:
                 yield Notice(text=f"{why} Trying again in {best.delay:.1f} s.")
             began, waited_for_probe = now_ms(), bool(best.breaker)
-            await self._health.pause(best.delay)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(lifted.wait(), best.delay)
             self._waited += (now_ms() - began) / 1000
         if best.breaker:
             self._health.probe(best.breaker)

@@ -7,7 +7,7 @@ cache holds them for a replica that starts later.
 import asyncio
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager
 
 from remit_core.clock import now_ms
 from remit_core.pb.routes_pb2 import ListWaitsResponse, Wait
@@ -30,7 +30,8 @@ class Health:
         # By provider and model. A breaker has no model, and stays until a call succeeds.
         self._waits: dict[tuple[str, str], Wait] = {}
         self._failures: dict[str, Counter[str]] = {}  # By provider, and then by key.
-        self._lifted = asyncio.Event()
+        # Set, and then replaced, when any wait is lifted.
+        self.lifted = asyncio.Event()
 
     def listening(self) -> AbstractAsyncContextManager[None]:
         return self._feed.subscribe(TOPIC, self._hear)
@@ -79,12 +80,6 @@ class Health:
         if ended := [Wait(provider=wait.provider, model=wait.model) for wait in waits]:
             await self._announce(ended)
 
-    async def pause(self, seconds: float) -> None:
-        """Ends early when a wait is lifted."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._lifted.wait()
-
     async def _wait(self, route: Route, model: str) -> Wait | None:
         wait = self._waits.get((route.provider_name, model))
         return wait if wait and wait.key == await route.provider.credential() else None
@@ -100,8 +95,8 @@ class Health:
             self._waits[wait.provider, wait.model] = wait
             if not wait.until:
                 self._failures.pop(wait.provider, None)
-                self._lifted.set()
-                self._lifted.clear()
+                self.lifted.set()
+                self.lifted = asyncio.Event()
         now = now_ms()
         self._waits = {
             place: wait
