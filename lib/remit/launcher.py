@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager, nullcontex
 
 from remit import home_lock
 from remit.home_lock import SERVER, HomeLock, Host
-from remit_core import presence, tracing
+from remit_core import contracts, presence, tracing
 from remit_core.errors import Failed, Invalid
 from remit_core.ports import Ports
 from remit_core.presence import SERVICES
@@ -28,6 +28,12 @@ async def services(ports: Ports, names: Iterable[str]) -> AsyncIterator[None]:
             await stack.enter_async_context(importlib.import_module(f"remit_{name}").serve(ports))
             await presence.announce(ports.bus, name)
         yield
+
+
+def lone_parser(settings: Settings) -> contracts.Parser:
+    """It keeps nothing and calls nothing, so it needs no backend."""
+    parser: contracts.Parser = importlib.import_module("remit_parser").create(settings)
+    return parser
 
 
 @asynccontextmanager

@@ -90,8 +90,11 @@ class Cursor:
                 sink(self._text[self._at : stop])
                 self._at = stop
             if found:
-                if mark := (yield from self.take(marks)):
-                    return mark
+                while not self._ended and self._ahead(marks.longest) in marks.beginnings:
+                    yield
+                if mark := marks.whole.match(self._text, self._at):
+                    self._at = mark.end()
+                    return mark[0]
                 sink(self._text[self._at])
                 self._at += 1
             elif self._ended:
@@ -101,7 +104,7 @@ class Cursor:
 
     def sees(self, marks: Marks) -> Reading[str]:
         """The mark that comes next, if one does, without reading it."""
-        while self._ahead(marks.longest) in marks.beginnings and not self._ended:
+        while not self._ended and self._ahead(marks.longest) in marks.beginnings:
             yield
         found = marks.whole.match(self._text, self._at)
         return found[0] if found else ""
@@ -112,7 +115,7 @@ class Cursor:
         return mark
 
     def peek(self, length: int = 1) -> Reading[str]:
-        while len(self._ahead(length)) < length and not self._ended:
+        while not self._ended and len(self._text) - self._at < length:
             yield
         return self._ahead(length)
 
@@ -125,6 +128,8 @@ class Cursor:
                 break
             sink(found[0])
             self._at = found.end()
+            if self._at < len(self._text):
+                break
         return self.position - start
 
     def word(self, characters: re.Pattern[str]) -> Reading[str]:

@@ -10,7 +10,7 @@ UNCLOSED = (
 PLAIN_CALL = '<tool_call>{"name": "TOOL", "arguments": {"PARAMETER": VALUE}}</tool_call>'
 ADVICE = f"Write it as {PLAIN_CALL}."
 # The key of an argument that was given with no name.
-UNNAMED = ""
+UNNAMED = "(unnamed)"
 
 
 class Unreadable(Exception):

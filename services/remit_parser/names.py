@@ -55,6 +55,12 @@ def spelling(name: str) -> str:
     return "".join(words(name))
 
 
+def nearest(written: str, names: list[str]) -> list[str]:
+    """Those that share the most words with it come first."""
+    wanted = set(words(written[:LONGEST]))
+    return sorted(names, key=lambda name: -len(wanted.intersection(_analysed(name).words)))
+
+
 class Resolver:
     def __init__(self, tools: dict[str, Tool]) -> None:
         self._tools = tools

@@ -1,6 +1,5 @@
 """The tools on offer, and which of them a name means."""
 
-import difflib
 from functools import cached_property
 
 from remit_core.pb import parser_pb2
@@ -21,6 +20,10 @@ class Offer:
     def starts_in_reasoning(self) -> bool:
         return self._offer.starts_in_reasoning
 
+    @property
+    def allows_calls(self) -> bool:
+        return bool(self.tools) or self._offer.open
+
     def find(self, name: str) -> Tool | None:
         """The tool that has exactly this name, or alias."""
         name = self._offer.aliases.get(name, name)
@@ -38,7 +41,7 @@ class Offer:
         if not listed:
             return "No tools are available. Answer without them."
         if rest > 0:
-            listed = difflib.get_close_matches(name[: names.LONGEST], listed, MOST_LISTED, 0)
+            listed = names.nearest(name, listed)[:MOST_LISTED]
         more = f", and {rest} more" if rest > 0 else ""
         return (
             f"There is no tool {name[:80]!r}. Use one of these names exactly: "

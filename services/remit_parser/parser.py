@@ -18,7 +18,6 @@ from remit_parser.calls import settle
 from remit_parser.coercers import Coercers
 from remit_parser.draft import Draft
 from remit_parser.offer import Offer
-from remit_parser.rendering import describe, in_words
 from remit_parser.scanner import Scanner
 
 _AFTER_INVENTED_RESULTS = (
@@ -75,6 +74,8 @@ class Parser:
         return ParseReplyResponse(reply=reply)
 
     async def render(self, request: RenderRequest) -> RenderResponse:
+        from remit_parser.rendering import describe, in_words  # Few servers need it.
+
         messages = in_words(request.messages, request.dialect)
         return RenderResponse(description=describe(request.tools), messages=messages)
 

@@ -22,6 +22,7 @@ _SYNONYMS = (
     {"url", "uri", "link"},
     {"kind", "type"},
 )
+_SAY_NOTHING = {"input", "value", "arg", "arg1", "argument"}
 _PADDING = ("s", "name", "text", "value", "list")  # Unlike "id" or "ms", it changes no meaning.
 
 
@@ -46,7 +47,7 @@ def reshape_call(members: Members, tool: str, schema: Schema, repairs: list[str]
     if echoes := [key for key in ("type", "required") if _echoes_schema(key, members, schema)]:
         repairs += (f"{key}: left out what was copied from the schema" for key in echoes)
         members = {key: value for key, value in members.items() if key not in echoes}
-    if UNNAMED in members and UNNAMED not in schema.properties and not schema.takes_any_key:
+    if UNNAMED in members:
         places = schema.required or list(schema.properties)
         if len(places) != 1 or places[0] in members:
             raise Unreadable(f"Give each argument with its name. {schema.summary}".strip())
@@ -100,7 +101,9 @@ def _renamed(members: Members, strays: list[str], schema: Schema) -> Reshaped:
 
 
 def _alike(written: str, wanted: str) -> bool:
-    short, long = sorted((spelling(written[:LONGEST]), spelling(wanted)), key=len)
+    if (written := spelling(written[:LONGEST])) in _SAY_NOTHING:
+        return True
+    short, long = sorted((written, spelling(wanted)), key=len)
     padded = short and any(long == short + padding for padding in _PADDING)
     return bool(padded) or any({short, long} <= group for group in _SYNONYMS)
 

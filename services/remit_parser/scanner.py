@@ -45,7 +45,7 @@ class Scanner:
         self.invented_results = False
         self.started_in_reasoning = False
         self._offer = offer
-        self._has_tools = bool(offer.tools)
+        self._has_tools = offer.allows_calls
         self._cursor = Cursor()
         self._transcript = Transcript()
         self._reading = self._read()
@@ -160,8 +160,8 @@ class Scanner:
 
     def _read_unknown(self, opener: str) -> Reading[bool]:
         """A block that no dialect can read is still no text, if it is closed or was cut off."""
-        if opener[-1] in " =":
-            return False  # Not even a whole tag.
+        if opener[-1] in " =" or not (yield from self._cursor.peek()).isascii():
+            return False  # Half a tag, or a word in a language that has no spaces to show it.
         text, tag = yield from self._cursor.before(_BLOCK_TAGS[opener])
         if tag and tag != opener:
             yield from self._cursor.take(_BLOCK_TAGS[opener])

@@ -19,6 +19,7 @@ TYPE_NAMES: dict[type, str] = {
     dict: "object",
 }
 _ALL_TYPES = frozenset(TYPE_NAMES.values())
+_MORE_PROPERTIES = {"patternProperties", "allOf", "anyOf", "oneOf", "$ref", "then"}
 _MOST_DESCRIBED = 30
 _MAX_FORMS = 256  # References can go round in circles.
 
@@ -66,7 +67,7 @@ class Schema:
         """It says so. A schema that is silent allows other keys too, but its tool ignores them."""
         return any(
             form.get("additionalProperties", "properties" not in form) is not False
-            or "patternProperties" in form
+            or not _MORE_PROPERTIES.isdisjoint(form)
             for form in self._forms_of("object")
         )
 

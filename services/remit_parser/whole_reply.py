@@ -32,7 +32,7 @@ def read(cursor: Cursor, offer: Offer) -> Reading[list[Draft]]:
     start = cursor.position
     yield from cursor.spaces()
     if (yield from cursor.peek()) == "<":
-        drafts = None
+        drafts = None  # The usual case for markup, which can be told at once.
     elif (yield from cursor.sees(_HARMONY)):
         drafts = yield from DIALECTS["harmony"].form.read(cursor)
         for draft in drafts or ():
@@ -48,14 +48,14 @@ def _read_bare(cursor: Cursor, offer: Offer) -> Reading[list[Draft] | None]:
     if phi := (yield from cursor.take(_PHI)):
         cursor.rewind(cursor.position - 1)
     start = cursor.position
-    yield from open_fence(cursor)
+    fenced = yield from open_fence(cursor)
     if not (dialect := (yield from _dialect_begun(cursor, offer))):
         return None
     cursor.rewind(start)
     body = yield from _BODIES.read(cursor)
     yield from cursor.spaces()
     ended = yield from cursor.sees(_AFTERWARDS)
-    if not ended and (yield from cursor.peek()):
+    if fenced != body.fenced or (not ended and (yield from cursor.peek())):
         return None
     python = dialect == "python"
     try:
@@ -63,7 +63,7 @@ def _read_bare(cursor: Cursor, offer: Offer) -> Reading[list[Draft] | None]:
     except json_calls.NoCall:
         return None
     except Unreadable as problem:
-        if body.fenced or (python and not _ASSIGNMENT.search(body.text)):
+        if fenced or not (body.text[0] in "[{" or _ASSIGNMENT.search(body.text)):
             return None  # As likely a piece of code, or a signature.
         drafts = [unread(body, problem)]
     if not drafts or not offer.resolve(drafts[0].name):

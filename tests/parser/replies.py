@@ -1,19 +1,23 @@
-"""Sends replies through the parser, and writes calls in each dialect."""
+"""Sends replies through the parser, and writes calls with its own writers."""
 
 import json
 from dataclasses import dataclass
 
 from remit_core.pb.model_pb2 import FINISH_COMPLETE, Tool, ToolCall
 from remit_core.pb.parser_pb2 import End, Offer, ParseRequest
+from remit_parser.dialects import DIALECTS
+from remit_parser.dialects.form import Call
 from remit_parser.parser import Parser
 
 
-def tool(name, **properties):
-    return Tool(name=name, input_schema=json.dumps({"type": "object", "properties": properties}))
+def tool(name, /, required=(), **properties):
+    schema = {"type": "object", "properties": properties, "required": list(required)}
+    return Tool(name=name, input_schema=json.dumps(schema))
 
 
-STRING = {"type": "string"}
-TOOLS = [tool("read", path=STRING, limit={"type": "integer"}), tool("write", text=STRING)]
+STRING, INTEGER = {"type": "string"}, {"type": "integer"}
+TOOLS = [tool("read", path=STRING, limit=INTEGER), tool("write", text=STRING)]
+MARKED = [name for name, dialect in DIALECTS.items() if not dialect.bare]
 
 
 @dataclass
@@ -22,6 +26,7 @@ class Parsed:
     reasoning: str
     calls: list
     invented_results: bool
+    started_in_reasoning: bool
 
     @property
     def runnable(self):
@@ -32,35 +37,42 @@ class Parsed:
         return [call.error for call in self.calls if call.error]
 
 
-async def exchange(requests):
+async def exchange(requests, coercers=None):
     async def stream():
         for request in requests:
             yield request
 
-    return [response async for response in Parser({}).parse(stream())]
+    return [response async for response in Parser(coercers or {}).parse(stream())]
 
 
-async def parse_chunks(chunks, native=(), finish=FINISH_COMPLETE, tools=TOOLS):
+async def released(*chunks, **offer):
+    """The text that is given out after each chunk, and at the end."""
+    requests = [ParseRequest(text=chunk) for chunk in chunks]
+    requests[0].offer.CopyFrom(Offer(tools=TOOLS, **offer))
+    responses = await exchange([*requests, ParseRequest(end=End(finish=FINISH_COMPLETE))])
+    return [response.delta.text for response in responses]
+
+
+async def parse_chunks(
+    chunks, native=(), finish=FINISH_COMPLETE, tools=TOOLS, reasoning="", **offer
+):
     calls = [ToolCall(name=name, arguments=arguments) for name, arguments in native]
     responses = await exchange(
         [
-            ParseRequest(offer=Offer(tools=tools)),
+            ParseRequest(offer=Offer(tools=tools, **offer), reasoning=reasoning),
             *(ParseRequest(text=chunk) for chunk in chunks),
             ParseRequest(end=End(calls=calls, finish=finish)),
         ]
     )
-    text = reasoning = ""
+    text, thought = [], []
     for response in responses:
         if response.delta.retracts:
-            text, reasoning = "", reasoning + text
-        text += response.delta.text
-        reasoning += response.delta.reasoning
-    return Parsed(
-        text,
-        reasoning,
-        list(responses[-1].calls),
-        responses[-1].invented_results,
-    )
+            text, thought = [], thought + text
+        text.append(response.delta.text)
+        thought.append(response.delta.reasoning)
+    last = responses[-1]
+    flags = last.invented_results, last.started_in_reasoning
+    return Parsed("".join(text), "".join(thought), list(last.calls), *flags)
 
 
 async def parse(text="", **options):
@@ -70,30 +82,19 @@ async def parse(text="", **options):
     return whole
 
 
+async def native(arguments, name="read", **options):
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    [call] = (await parse_chunks([], native=[(name, text)], **options)).calls
+    return call
+
+
+def written(dialect, name, /, **arguments):
+    return DIALECTS[dialect].write([Call(name, arguments)])
+
+
 def tagged(name, **arguments):
-    return f"<tool_call>\n{json.dumps({'name': name, 'arguments': arguments})}\n</tool_call>"
-
-
-def function_call(name, **arguments):
-    return f"<function_call>{json.dumps({'name': name, 'arguments': arguments})}</function_call>"
+    return written("hermes", name, **arguments)
 
 
 def invoke(name, **arguments):
-    lines = [f'<parameter name="{key}">{value}</parameter>\n' for key, value in arguments.items()]
-    return f'<invoke name="{name}">\n{"".join(lines)}</invoke>'
-
-
-def wrapped_invoke(name, **arguments):
-    return f"<function_calls>\n{invoke(name, **arguments)}\n</function_calls>"
-
-
-def kimi(name, **arguments):
-    return (
-        f"<|tool_calls_section_begin|><|tool_call_begin|>functions.{name}:0"
-        f"<|tool_call_argument_begin|>{json.dumps(arguments)}<|tool_call_end|>"
-        "<|tool_calls_section_end|>"
-    )
-
-
-JSON_WRITERS = [tagged, function_call, kimi]
-WRITERS = [*JSON_WRITERS, invoke, wrapped_invoke]
+    return DIALECTS["invoke"].form.write([Call(name, arguments)])[0]

@@ -3,15 +3,9 @@ import json
 import pytest
 
 from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Tool
-from tests.parser.replies import STRING, parse, tagged, tool
+from tests.parser.replies import INTEGER, STRING, native, parse, tagged, tool
 
-INTEGER = {"type": "integer"}
 STRINGS = {"type": "array", "items": STRING}
-
-
-async def native(arguments, name="read", **options):
-    [call] = (await parse(native=[(name, arguments)], **options)).calls
-    return call
 
 
 async def test_a_clean_call_is_passed_on_byte_for_byte():
@@ -93,6 +87,13 @@ async def test_nothing_is_guessed(written, advice):
         ({"type": "object", "additionalProperties": INTEGER}, {"n": "1"}, {"n": 1}),
         ({"enum": ["celsius", "kelvin"]}, "Celsius", "celsius"),
         ({"enum": [1, 2]}, "2", 2),
+        ({"enum": ["very_active", "idle"]}, "Very active", "very_active"),
+        (STRING, ["x"], "x"),
+        (STRING, {"type": "string", "value": "x"}, "x"),
+        ({"type": "float"}, "2.5", 2.5),
+        ({"type": "dict", "properties": {"n": {"type": "int"}}}, {"n": "1"}, {"n": 1}),
+        ({"type": "object", "properties": {"n": INTEGER}}, {"n": "null"}, {}),
+        ({"type": "object", "properties": {"n": INTEGER}}, {"n": {"n": 1}}, {"n": 1}),
     ],
 )
 async def test_types_follow_the_schema(schema, written, meant):
@@ -125,6 +126,9 @@ async def test_types_follow_the_schema(schema, written, meant):
         ({"$ref": "#/properties/value"}, "3"),
         ({"type": 7, "properties": [], "items": "x"}, "3"),
         ({}, "3"),
+        ({"enum": ["1", "C"]}, "-1"),
+        (STRING, ["x", "y"]),
+        (INTEGER, {"value": 3, "unit": "km"}),
     ],
 )
 async def test_a_doubtful_value_is_left_for_dispatch(schema, written):

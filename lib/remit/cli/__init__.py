@@ -10,6 +10,7 @@ from remit.cli import (
     files,
     host,
     modules,
+    parse,
     records,
     recover,
     routes,
@@ -27,7 +28,7 @@ for command in (setup.init, setup.doctor, records.log):
     app.command()(command)
 for command in (conversations.agents, conversations.status, conversations.context):
     app.command()(command)
-for command in (conversations.compact, recover.recover):
+for command in (conversations.compact, recover.recover, parse.parse):
     app.command()(command)
 app.add_typer(branches.app, name="branch")
 app.add_typer(host.app, name="host")

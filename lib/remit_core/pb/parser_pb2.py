@@ -26,7 +26,7 @@ from remit_core.pb import bus_pb2 as remit_dot_bus_dot_v1_dot_bus__pb2
 from remit_core.pb import model_pb2 as remit_dot_model_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/parser/v1/parser.proto\x12\x0fremit.parser.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1aremit/model/v1/model.proto\"y\n\x0cParseRequest\x12%\n\x05offer\x18\x01 \x01(\x0b\x32\x16.remit.parser.v1.Offer\x12\x0c\n\x04text\x18\x02 \x01(\t\x12!\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x14.remit.parser.v1.End\x12\x11\n\treasoning\x18\x04 \x01(\t\"\xbd\x01\n\x05Offer\x12#\n\x05tools\x18\x01 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x34\n\x07\x61liases\x18\x02 \x03(\x0b\x32#.remit.parser.v1.Offer.AliasesEntry\x12\x0c\n\x04gate\x18\x03 \x01(\x08\x12\x1b\n\x13starts_in_reasoning\x18\x04 \x01(\x08\x1a.\n\x0c\x41liasesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x82\x01\n\x03\x45nd\x12\'\n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\x18.remit.model.v1.ToolCall\x12&\n\x06\x66inish\x18\x02 \x01(\x0e\x32\x16.remit.model.v1.Finish\x12*\n\x07\x65\x61rlier\x18\x03 \x03(\x0b\x32\x19.remit.parser.v1.Exchange\"^\n\x08\x45xchange\x12&\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x18.remit.model.v1.ToolCall\x12*\n\x06result\x18\x02 \x01(\x0b\x32\x1a.remit.model.v1.ToolResult\"\x96\x01\n\rParseResponse\x12$\n\x05\x64\x65lta\x18\x01 \x01(\x0b\x32\x15.remit.model.v1.Delta\x12\'\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32\x18.remit.model.v1.ToolCall\x12\x18\n\x10invented_results\x18\x03 \x01(\x08\x12\x1c\n\x14started_in_reasoning\x18\x04 \x01(\x08\"~\n\x11ParseReplyRequest\x12%\n\x05offer\x18\x01 \x01(\x0b\x32\x16.remit.parser.v1.Offer\x12\x0c\n\x04text\x18\x02 \x01(\t\x12!\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x14.remit.parser.v1.End\x12\x11\n\treasoning\x18\x04 \x01(\t\":\n\x12ParseReplyResponse\x12$\n\x05reply\x18\x01 \x01(\x0b\x32\x15.remit.model.v1.Reply\"p\n\rRenderRequest\x12#\n\x05tools\x18\x01 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12)\n\x08messages\x18\x02 \x03(\x0b\x32\x17.remit.model.v1.Message\x12\x0f\n\x07\x64ialect\x18\x03 \x01(\t\"P\n\x0eRenderResponse\x12\x13\n\x0b\x64\x65scription\x18\x01 \x01(\t\x12)\n\x08messages\x18\x02 \x03(\x0b\x32\x17.remit.model.v1.Message2\x83\x02\n\rParserService\x12J\n\x05Parse\x12\x1d.remit.parser.v1.ParseRequest\x1a\x1e.remit.parser.v1.ParseResponse(\x01\x30\x01\x12U\n\nParseReply\x12\".remit.parser.v1.ParseReplyRequest\x1a#.remit.parser.v1.ParseReplyResponse\x12I\n\x06Render\x12\x1e.remit.parser.v1.RenderRequest\x1a\x1f.remit.parser.v1.RenderResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cremit/parser/v1/parser.proto\x12\x0fremit.parser.v1\x1a\x16remit/bus/v1/bus.proto\x1a\x1aremit/model/v1/model.proto\"y\n\x0cParseRequest\x12%\n\x05offer\x18\x01 \x01(\x0b\x32\x16.remit.parser.v1.Offer\x12\x0c\n\x04text\x18\x02 \x01(\t\x12!\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x14.remit.parser.v1.End\x12\x11\n\treasoning\x18\x04 \x01(\t\"\xcb\x01\n\x05Offer\x12#\n\x05tools\x18\x01 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12\x34\n\x07\x61liases\x18\x02 \x03(\x0b\x32#.remit.parser.v1.Offer.AliasesEntry\x12\x0c\n\x04gate\x18\x03 \x01(\x08\x12\x1b\n\x13starts_in_reasoning\x18\x04 \x01(\x08\x12\x0c\n\x04open\x18\x05 \x01(\x08\x1a.\n\x0c\x41liasesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x82\x01\n\x03\x45nd\x12\'\n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\x18.remit.model.v1.ToolCall\x12&\n\x06\x66inish\x18\x02 \x01(\x0e\x32\x16.remit.model.v1.Finish\x12*\n\x07\x65\x61rlier\x18\x03 \x03(\x0b\x32\x19.remit.parser.v1.Exchange\"^\n\x08\x45xchange\x12&\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x18.remit.model.v1.ToolCall\x12*\n\x06result\x18\x02 \x01(\x0b\x32\x1a.remit.model.v1.ToolResult\"\x96\x01\n\rParseResponse\x12$\n\x05\x64\x65lta\x18\x01 \x01(\x0b\x32\x15.remit.model.v1.Delta\x12\'\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32\x18.remit.model.v1.ToolCall\x12\x18\n\x10invented_results\x18\x03 \x01(\x08\x12\x1c\n\x14started_in_reasoning\x18\x04 \x01(\x08\"~\n\x11ParseReplyRequest\x12%\n\x05offer\x18\x01 \x01(\x0b\x32\x16.remit.parser.v1.Offer\x12\x0c\n\x04text\x18\x02 \x01(\t\x12!\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x14.remit.parser.v1.End\x12\x11\n\treasoning\x18\x04 \x01(\t\":\n\x12ParseReplyResponse\x12$\n\x05reply\x18\x01 \x01(\x0b\x32\x15.remit.model.v1.Reply\"p\n\rRenderRequest\x12#\n\x05tools\x18\x01 \x03(\x0b\x32\x14.remit.model.v1.Tool\x12)\n\x08messages\x18\x02 \x03(\x0b\x32\x17.remit.model.v1.Message\x12\x0f\n\x07\x64ialect\x18\x03 \x01(\t\"P\n\x0eRenderResponse\x12\x13\n\x0b\x64\x65scription\x18\x01 \x01(\t\x12)\n\x08messages\x18\x02 \x03(\x0b\x32\x17.remit.model.v1.Message2\x83\x02\n\rParserService\x12J\n\x05Parse\x12\x1d.remit.parser.v1.ParseRequest\x1a\x1e.remit.parser.v1.ParseResponse(\x01\x30\x01\x12U\n\nParseReply\x12\".remit.parser.v1.ParseReplyRequest\x1a#.remit.parser.v1.ParseReplyResponse\x12I\n\x06Render\x12\x1e.remit.parser.v1.RenderRequest\x1a\x1f.remit.parser.v1.RenderResponse\x1a\x04\x90\xb5\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,23 +40,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PARSEREQUEST']._serialized_start=101
   _globals['_PARSEREQUEST']._serialized_end=222
   _globals['_OFFER']._serialized_start=225
-  _globals['_OFFER']._serialized_end=414
-  _globals['_OFFER_ALIASESENTRY']._serialized_start=368
-  _globals['_OFFER_ALIASESENTRY']._serialized_end=414
-  _globals['_END']._serialized_start=417
-  _globals['_END']._serialized_end=547
-  _globals['_EXCHANGE']._serialized_start=549
-  _globals['_EXCHANGE']._serialized_end=643
-  _globals['_PARSERESPONSE']._serialized_start=646
-  _globals['_PARSERESPONSE']._serialized_end=796
-  _globals['_PARSEREPLYREQUEST']._serialized_start=798
-  _globals['_PARSEREPLYREQUEST']._serialized_end=924
-  _globals['_PARSEREPLYRESPONSE']._serialized_start=926
-  _globals['_PARSEREPLYRESPONSE']._serialized_end=984
-  _globals['_RENDERREQUEST']._serialized_start=986
-  _globals['_RENDERREQUEST']._serialized_end=1098
-  _globals['_RENDERRESPONSE']._serialized_start=1100
-  _globals['_RENDERRESPONSE']._serialized_end=1180
-  _globals['_PARSERSERVICE']._serialized_start=1183
-  _globals['_PARSERSERVICE']._serialized_end=1442
+  _globals['_OFFER']._serialized_end=428
+  _globals['_OFFER_ALIASESENTRY']._serialized_start=382
+  _globals['_OFFER_ALIASESENTRY']._serialized_end=428
+  _globals['_END']._serialized_start=431
+  _globals['_END']._serialized_end=561
+  _globals['_EXCHANGE']._serialized_start=563
+  _globals['_EXCHANGE']._serialized_end=657
+  _globals['_PARSERESPONSE']._serialized_start=660
+  _globals['_PARSERESPONSE']._serialized_end=810
+  _globals['_PARSEREPLYREQUEST']._serialized_start=812
+  _globals['_PARSEREPLYREQUEST']._serialized_end=938
+  _globals['_PARSEREPLYRESPONSE']._serialized_start=940
+  _globals['_PARSEREPLYRESPONSE']._serialized_end=998
+  _globals['_RENDERREQUEST']._serialized_start=1000
+  _globals['_RENDERREQUEST']._serialized_end=1112
+  _globals['_RENDERRESPONSE']._serialized_start=1114
+  _globals['_RENDERRESPONSE']._serialized_end=1194
+  _globals['_PARSERSERVICE']._serialized_start=1197
+  _globals['_PARSERSERVICE']._serialized_end=1456
 # @@protoc_insertion_point(module_scope)

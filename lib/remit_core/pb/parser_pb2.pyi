@@ -21,7 +21,7 @@ class ParseRequest(_message.Message):
     def __init__(self, offer: _Optional[_Union[Offer, _Mapping]] = ..., text: _Optional[str] = ..., end: _Optional[_Union[End, _Mapping]] = ..., reasoning: _Optional[str] = ...) -> None: ...
 
 class Offer(_message.Message):
-    __slots__ = ("tools", "aliases", "gate", "starts_in_reasoning")
+    __slots__ = ("tools", "aliases", "gate", "starts_in_reasoning", "open")
     class AliasesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -33,11 +33,13 @@ class Offer(_message.Message):
     ALIASES_FIELD_NUMBER: _ClassVar[int]
     GATE_FIELD_NUMBER: _ClassVar[int]
     STARTS_IN_REASONING_FIELD_NUMBER: _ClassVar[int]
+    OPEN_FIELD_NUMBER: _ClassVar[int]
     tools: _containers.RepeatedCompositeFieldContainer[_model_pb2.Tool]
     aliases: _containers.ScalarMap[str, str]
     gate: bool
     starts_in_reasoning: bool
-    def __init__(self, tools: _Optional[_Iterable[_Union[_model_pb2.Tool, _Mapping]]] = ..., aliases: _Optional[_Mapping[str, str]] = ..., gate: _Optional[bool] = ..., starts_in_reasoning: _Optional[bool] = ...) -> None: ...
+    open: bool
+    def __init__(self, tools: _Optional[_Iterable[_Union[_model_pb2.Tool, _Mapping]]] = ..., aliases: _Optional[_Mapping[str, str]] = ..., gate: _Optional[bool] = ..., starts_in_reasoning: _Optional[bool] = ..., open: _Optional[bool] = ...) -> None: ...
 
 class End(_message.Message):
     __slots__ = ("calls", "finish", "earlier")

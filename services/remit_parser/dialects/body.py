@@ -20,7 +20,7 @@ class Body(NamedTuple):
     text: str
     closed: bool  # By its closing tag.
     depth: int  # How many brackets are still open.
-    fenced: bool
+    fenced: bool  # On both sides.
 
     @property
     def is_open(self) -> bool:
@@ -49,11 +49,9 @@ class Bodies:
                     break
             elif mark != "'" or not _BEFORE_APOSTROPHE.search(cursor.line_before(mark)):
                 yield from _string(cursor, mark, pieces.append)
-        if fenced:
-            yield from _take_after_spaces(cursor, _FENCE, "```")
+        fenced = fenced and (yield from _take_after_spaces(cursor, _FENCE, "```"))
         closed = yield from _take_after_spaces(cursor, self._marks, self._closer)
-        text = "".join(pieces).strip()
-        return Body(text.removesuffix("```") if fenced else text, closed, depth, fenced)
+        return Body("".join(pieces).strip().removesuffix("```"), closed, depth, fenced)
 
 
 def open_fence(cursor: Cursor) -> Reading[bool]:

@@ -5,7 +5,7 @@ import re
 from remit_parser.cursor import Cursor, Marks, Reading
 from remit_parser.dialects.tagged import Tagged
 
-_NAME = re.compile(r"[\w.:/-]*")
+_NAME = re.compile(r"[\w.:/-]*", re.ASCII)
 _KEY = re.compile(r"[^<]*")
 
 

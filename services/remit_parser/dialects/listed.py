@@ -9,7 +9,9 @@ from remit_parser.dialects.body import Bodies, Body, notation, note_missing_clos
 from remit_parser.dialects.form import Call, Form, as_json
 from remit_parser.draft import Draft, Unreadable
 
-_NAME = re.compile(r"""^[\[(\s"']*+([\w.-]++)["']?[(,]|name["']?\s*+:\s*+["']([^"']++)""")
+_NAME = re.compile(
+    r"""^[\[({\s"']*+([\w.-]++)["']?(?:[(,]|: ?\{)|name["']?\s*+:\s*+["']([^"']++)"""
+)
 
 
 class Listed(Form):
