@@ -7,14 +7,16 @@ import remit_parser
 import remit_router
 import remit_vault
 from remit_gateway import http_api, public
+from remit_router.routing import failover
 from tests.proxy.clients import AnthropicCaller, Door, OpenAICaller
 
 ANY_PORTS = '[server]\nhttp = "127.0.0.1:0"\ngrpc = "127.0.0.1:0"\n'
 
 
 @pytest.fixture
-async def open_door(embedded_ports):
+async def open_door(embedded_ports, monkeypatch):
     """Starts a provider, and a Remit in this process that knows it as `main`."""
+    monkeypatch.setattr(failover, "BACKOFF_SECONDS", (0.001,))
     async with AsyncExitStack() as stack:
 
         async def start(server, settings="", *, listening=False, beside=None):

@@ -20,7 +20,7 @@ def text(words, **more):
 
 def rich_request():
     call = {"type": "tool_use", "id": "toolu_01", "name": "read", "input": {"path": "a"}}
-    found = {"type": "tool_result", "tool_use_id": "toolu_01", "is_error": False}
+    found = {"type": "tool_result", "tool_use_id": "toolu_01"}
     source = {"type": "text", "media_type": "text/plain", "data": "Rent is due."}
     return {
         "max_tokens": 9000,

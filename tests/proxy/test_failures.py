@@ -52,6 +52,18 @@ async def test_a_failure_before_any_output_has_its_status(open_door, caller, nam
     assert name != "rate" or int(headers["retry-after"]) >= 80
 
 
+async def test_a_spent_budget_is_not_worth_a_retry(open_door, caller):
+    server = OpenAIServer()
+    client = caller(await open_door(server, "[budget]\nper_day = { tokens = 0 }"))
+
+    with pytest.raises(STATUS_ERRORS) as caught:
+        await client.say("Hello")
+
+    response = caught.value.response
+    assert (response.status_code, response.headers["x-should-retry"]) == (429, "false")
+    assert (response.json()["error"]["code"], server.requests) == ("budget_exceeded", [])
+
+
 async def test_the_providers_refusal_of_our_key_is_not_the_clients(open_door, caller):
     client = caller(await open_door(OpenAIServer(refusal(401, "Bad key"))))
 

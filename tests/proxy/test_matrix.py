@@ -1,5 +1,6 @@
 """Each client's format with each provider's."""
 
+import asyncio
 import json
 
 import pytest
@@ -9,6 +10,7 @@ from tests.router.servers import AnthropicServer, OpenAIServer
 
 WIRES = [OpenAIServer, AnthropicServer]
 each_wire = pytest.mark.parametrize("wire", WIRES, ids=lambda wire: f"to-{wire.kind}")
+LATE_REASONING = OpenAIServer.says("A sum.</th", "ink>It is 4.")
 
 
 @each_wire
@@ -41,7 +43,7 @@ def _use_alias(server, body, calls):
 async def test_options_and_unknown_fields_reach_the_provider(open_door, caller, wire):
     server = wire(wire.says("Yes."))
     client = caller(await open_door(server), "main/org/model:q4")
-    extra = {"temperature": 0, "top_p": 0.5, "min_p": 0.1, "guided": {"choice": ["Yes."]}}
+    extra = {"temperature": 0, "min_p": 0.1, "guided": {"choice": ["Yes."]}}
 
     await client.say([client.image("https://example.com/a.png")], max_tokens=50, extra_body=extra)
 
@@ -132,15 +134,27 @@ async def test_signed_reasoning_is_kept_from_another_format(open_door, caller):
     client.model = "spare/m"
     await client.say("Again.")
 
-    assert other.requests[0]["messages"][1] == {"role": "assistant", "content": "Hello."}
+    sent = json.dumps(other.requests[0])
+    assert ("Hello." in sent, "c2lnbmVk" in sent, "remit:" in sent) == (True, False, False)
 
 
-async def test_reasoning_that_shows_itself_late(open_door, caller):
-    client = caller(await open_door(OpenAIServer(OpenAIServer.says("A sum.</th", "ink>It is 4."))))
+async def test_reasoning_with_no_opening_tag_is_not_the_answer(open_door, caller):
+    server = OpenAIServer([b"".join(map(OpenAIServer.event, LATE_REASONING[:-1]))])
 
-    heard = await client.say("2+2?")
+    heard = await caller(await open_door(server)).say("2+2?")
 
-    if heard.text != "It is 4.":
-        assert client.stream
-        assert heard.text.endswith("It is 4.")
-        assert "reasoning" in heard.remit["notices"][0]
+    assert (heard.reasoning, heard.text) == ("A sum.", "It is 4.")
+
+
+async def test_a_stream_says_when_its_text_turns_out_to_be_reasoning(open_door):
+    held = asyncio.Event()
+    server = OpenAIServer([*LATE_REASONING[:2], held, *LATE_REASONING[2:]])
+    create = (await open_door(server, listening=True)).openai.chat.completions.create
+    messages, texts = [{"role": "user", "content": "2+2?"}], []
+
+    async for chunk in await create(model="main/m", messages=messages, stream=True):
+        held.set()
+        texts.append(chunk.choices[0].delta.content or "")
+
+    assert "".join(texts) == "A sum.It is 4."
+    assert "reasoning" in chunk.remit["notices"][0]

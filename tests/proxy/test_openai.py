@@ -96,8 +96,8 @@ async def test_the_formats_own_fields_go_only_to_its_providers(open_door):
 @pytest.mark.parametrize("wire", [OpenAIServer, AnthropicServer], ids=lambda wire: wire.kind)
 async def test_a_broken_history_is_one_that_a_strict_provider_takes(open_door, wire):
     server = wire(wire.says("Ok."))
-    client = OpenAICaller(await open_door(server), "main/m", stream=False)
-    first, second, third = "aaaaaaaaa", "bbbbbbbbb", "ccccccccc"
+    client = OpenAICaller(await open_door(server), "main/mistral-large", stream=False)
+    first, second, third = "call_00000001", "call_00000002", "functions.read:2"
     client.messages = [
         result("gone", "orphaned"),
         calling(first, second, third, arguments='{"path":"a'),
