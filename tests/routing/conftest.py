@@ -1,9 +1,11 @@
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 import pytest
 
 from remit import launcher
 from remit_core import cluster, settings_file
+from remit_core.embedded.bus import DirectBus
 from tests.routing.rig import Rig
 from tests.support.processes import Brokers
 
@@ -58,7 +60,7 @@ async def replicas(stack, providers, home, tmp_path):
 
         async def another():
             shared = await stack.enter_async_context(cluster.connect(settings, settings.bus))
-            ports = Rig.with_a_bus_of_its_own(shared)
+            ports = replace(shared, bus=DirectBus())
             await stack.enter_async_context(launcher.services(ports, SERVICES))
             return Rig(ports)
 

@@ -1,9 +1,6 @@
-from dataclasses import replace
-
 import pytest
 
 from remit_core import contracts
-from remit_core.embedded.bus import DirectBus
 from remit_core.errors import Failed
 from remit_core.pb import routes_pb2 as pb
 from tests.router.servers import OpenAIServer, Plain
@@ -31,10 +28,6 @@ class Rig:
         self.ports = ports
         self.router = ports.bus.client(contracts.Router)
         self.routes = ports.bus.client(contracts.Routes)
-
-    @staticmethod
-    def with_a_bus_of_its_own(ports):
-        return replace(ports, bus=DirectBus())
 
     async def ask(self, model="main/m", *messages, **setup):
         return await ask(self.router, *messages, model=model, **setup)

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 # Calls that end within this time of a write share the next one.
 REST_SECONDS = 0.25
+RETRY_SECONDS = 5
 
 
 @dataclass(slots=True)
@@ -85,19 +86,21 @@ class Ledger:
     async def keep_writing(self) -> None:
         while True:
             await self._due.wait()
-            await asyncio.shield(self.flush())
-            await asyncio.sleep(REST_SECONDS)
+            written = await asyncio.shield(self.flush())
+            await asyncio.sleep(REST_SECONDS if written else RETRY_SECONDS)
 
-    async def flush(self) -> None:
+    async def flush(self) -> bool:
         async with self._writing:
             self._due.clear()
-            await asyncio.gather(*map(self._write_entries, list(self._unwritten)))
+            return all(await asyncio.gather(*map(self._write_entries, list(self._unwritten))))
 
-    async def _write_entries(self, key: str) -> None:
+    async def _write_entries(self, key: str) -> bool:
         try:
             await self._write(key, lambda _: None)
         except RemitError as error:
             log.warning("usage is not written yet: %s", error)
+            return False
+        return True
 
     async def _write(self, key: str, change: Callable[[Tally], T]) -> T:
         entries = self._unwritten.pop(key, _Entries())
