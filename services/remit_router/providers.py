@@ -33,6 +33,10 @@ class Providers:
             from remit_router.local.provider import LocalProvider
 
             return LocalProvider(name)
+        if section.command:
+            from remit_router.command.provider import CommandProvider
+
+            return CommandProvider(name, section, self._vault)
         from remit_router.hosted.account import Account
         from remit_router.hosted.provider import HostedProvider
 

@@ -1,0 +1,1 @@
+"""A local program's headless mode as a model."""
