@@ -19,6 +19,7 @@ run: .venv/with-remit $(EXAMPLE)
 	@$(BIN)/remit $(if $(TASK),run --workspace "$$WORKSPACE" -- "$$TASK",chat --workspace "$$WORKSPACE")
 
 test: .venv/with-dev servers
+	@$(BIN)/python scripts/fetch_model_servers.py
 	$(BIN)/pytest
 
 lint: .venv/with-dev
