@@ -1,4 +1,4 @@
-"""A program as the model, under the real event loop and in every shape."""
+"""A program as the model, under the real event loop."""
 
 import json
 import sys
@@ -31,7 +31,7 @@ command.env.NOTE = "{tmp_path / "pid"}"
     return lambda shape: fresh(shape, section, TMPDIR=tmp_path).start()
 
 
-@pytest.mark.parametrize("shape", ["command", "cluster"])
+@pytest.mark.parametrize("shape", ["command", "server"])
 def test_a_turn_with_a_call(deploy, shape):
     done = deploy(shape).json("run", "Where is the key?", "--model", "cli/default")
     assert (done["status"], done["text"].strip()) == ("done", "Under the flowerpot.")
