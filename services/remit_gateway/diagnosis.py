@@ -9,7 +9,7 @@ from remit_core.pb.dispatch_pb2 import ListToolsRequest
 from remit_core.pb.gateway_pb2 import Finding
 from remit_core.pb.model_pb2 import EFFECT_UNCONFINED
 from remit_core.pb.router_pb2 import CheckModelRequest
-from remit_core.ports import Bus, Cache, Ports
+from remit_core.ports import Cache, Ports
 
 NO_SANDBOX = "There is none, so every shell command asks first. On Linux, install bubblewrap."
 
@@ -17,8 +17,7 @@ NO_SANDBOX = "There is none, so every shell command asks first. On Linux, instal
 async def diagnose(ports: Ports, workspace: str) -> list[Finding]:
     if missing := await presence.missing(ports.bus):
         return [Finding(subject="services", detail=str(Unreached.service(s))) for s in missing]
-    agents = ports.settings.agents.items()
-    models = await asyncio.gather(*(_model(ports.bus, name, a.model) for name, a in agents))
+    models = await asyncio.gather(*(_model(ports, name) for name in ports.settings.agents))
     services = Finding(subject="services", ok=True, detail="All are running.")
     return [services, await _cache(ports.cache), *models, *await _tools(ports, workspace)]
 
@@ -30,10 +29,11 @@ async def _cache(cache: Cache) -> Finding:
     return Finding(subject="soft state", ok=works, detail="It is kept." if works else mend)
 
 
-async def _model(bus: Bus, agent: str, model: str) -> Finding:
+async def _model(ports: Ports, agent: str) -> Finding:
+    request = CheckModelRequest(model=ports.settings.agent(agent).model, payer={"agents": [agent]})
     subject = f"agent {agent}"
     try:
-        checked = await bus.client(contracts.Router).check_model(CheckModelRequest(model=model))
+        checked = await ports.bus.client(contracts.Router).check_model(request)
     except RemitError as error:
         return Finding(subject=subject, detail=str(error))
     return Finding(subject=subject, ok=True, detail=checked.summary)

@@ -127,7 +127,7 @@ async def test_an_agents_budget_covers_its_sub_agents_and_no_other_agent(start):
 async def test_a_long_prompt_is_refused_before_it_is_sent(start):
     server = answering()
     rig = await start("[budget]\nper_day = { tokens = 10_000 }\n", main=server)
-    with pytest.raises(Failed, match=r"input alone could take 2\d,\d+ tokens"):
+    with pytest.raises(Failed, match=r"needs at least 2\d,\d+ tokens"):
         await rig.ask("main/m", user("x" * 50_000))
     assert not server.requests
 

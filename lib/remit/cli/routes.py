@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from remit.cli.common import Json, command, group, load_settings
+from remit.cli.query import opened
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -62,6 +63,9 @@ async def usage(
 
     request = GetUsageRequest(conversation=conversation, days=days)
     used = await _ask(lambda routes: routes.get_usage(request))
+    if conversation and not used.rows:
+        async with opened(conversation) as chat:
+            await chat.status()  # Says so if there is no such conversation.
     if budgets:
         columns = ["setting", "limit", "spent", "held"]
         return output.print_rows([*map(rows.plain, used.budgets)], columns, as_json=json)

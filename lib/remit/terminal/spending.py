@@ -15,7 +15,7 @@ def grouped(usage: Iterable[UsageRow], by: Sequence[str]) -> list[Row]:
         heading = {name: row[name] for name in by}
         total = groups.setdefault(tuple(heading.values()), heading | dict.fromkeys(SUMS, 0))
         for name in SUMS:
-            total[name] += row[name]
+            total[name] = round(total[name] + row[name], 9)
     return [groups[heading] for heading in sorted(groups)]
 
 

@@ -28,14 +28,16 @@ class Cap(NamedTuple):
         return self.agent in ("", row.agent, row.for_agent)
 
     def state(self, tally: Tally) -> BudgetState:
-        holds = (hold.most for hold in tally.holds.values())
         return BudgetState(
             setting=self.setting,
             unit=self.unit,
             limit=self.limit,
-            spent=sum(map(self.amount, filter(self.covers, tally.rows))),
-            held=sum(map(self.amount, filter(self.covers, holds))),
+            spent=self._total(tally.rows),
+            held=self._total(hold.most for hold in tally.holds.values()),
         )
+
+    def _total(self, rows: Iterable[UsageRow]) -> float:
+        return round(sum(map(self.amount, filter(self.covers, rows))), 9)
 
 
 def caps(settings: Settings, agents: Iterable[str]) -> list[Cap]:

@@ -141,11 +141,12 @@ class Charge:
         tokens = (left - least) / (most - least) * wanted if left > least else -1
         live = now_ms() - LIVE_HOLD_MS
         others = any(hold.since > live and cap.covers(hold.most) for hold in tally.holds.values())
+        needed = cap.amount(self._most(input_tokens, min(wanted, LEAST_TOKEN_LIMIT)))
         then = "wait for midnight UTC" if cap.period == "per_day" else "start a new conversation"
         refusal = (
             f"The budget does not cover another call to {self._route.name}: of "
             f"{amount(cap.limit, cap.unit)}, {amount(max(0, left), cap.unit)} is left, and this "
-            f"call's input alone could take {amount(least, cap.unit)}. Raise {cap.setting} in "
+            f"call needs at least {amount(needed, cap.unit)} set aside. Raise {cap.setting} in "
             f"remit.toml, or {then}."
         )
         return _Room(tokens, refusal, others)
