@@ -44,6 +44,8 @@ EITHER = [
 SEAL = {"type": "reasoning.encrypted", "data": "remit:cut"}
 BAD = [
     *((path, *case) for path in (CHAT, MESSAGES) for case in EITHER),
+    (CHAT, ASK | {"tool_choice": "required"}, "there are no tools"),
+    (MESSAGES, ASK | {"tool_choice": {"type": "some"}}, "tool_choice must be"),
     (CHAT, ASK | {"n": 9}, "n must be from 1 to 8"),
     (CHAT, saying([OpenAICaller.image("data:image/png;base64,A")]), "not valid base64"),
     (CHAT, saying("Hi", "assistant", reasoning_details=[SEAL]), "was altered"),
@@ -81,7 +83,7 @@ async def test_the_token_the_route_the_method_and_the_size(open_door):
 
     assert [(r.status_code, r.json()["error"]["type"]) for r in responses] == [
         (401, "authentication_error"),
-        (404, "not_found"),
+        (404, "invalid_request_error"),
         (404, "not_found_error"),
         (405, "invalid_request_error"),
         (413, "request_too_large"),

@@ -144,6 +144,16 @@ async def test_a_tool_that_takes_free_text_works_on_any_model(open_door):
     assert server.requests[1]["messages"][1]["content"][0]["input"] == {"input": "select 1"}
 
 
+async def test_one_call_at_a_time_holds_whatever_the_provider_does(open_door, stream):
+    server = OpenAIServer(OpenAIServer.says(calls=[("read", {"path": path}) for path in "ab"]))
+    client = OpenAICaller(await open_door(server), "main/m", stream)
+
+    heard = await client.say("Read both.", READ, parallel_tool_calls=False)
+
+    assert heard.calls == [("read", {"path": "a"})]
+    assert "Only the first" in heard.remit["notices"][0]
+
+
 async def test_only_the_allowed_tools_are_offered(relayed):
     tools = [OpenAICaller.tool(name, SCHEMA) for name in ("read", "write")]
     allowed = {"mode": "auto", "tools": [{"type": "function", "function": {"name": "read"}}]}

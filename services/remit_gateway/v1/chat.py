@@ -1,20 +1,31 @@
 """What a client asks and is told, whatever its format and whoever answers."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, Protocol
 
 from remit_core.errors import Invalid
 from remit_core.pb.model_pb2 import Reply, ToolCall
-from remit_core.pb.router_pb2 import TOOL_CHOICE_REQUIRED, Client, ConverseRequest, Setup
+from remit_core.pb.router_pb2 import (
+    TOOL_CHOICE_NONE,
+    TOOL_CHOICE_REQUIRED,
+    TOOL_CHOICE_UNSPECIFIED,
+    ConverseRequest,
+)
 from remit_gateway.json_format import Json
 from remit_gateway.problems import Problem
-from remit_gateway.v1.fields import each, encoded, filled, optional, required, without
+from remit_gateway.v1.fields import each, filled, optional, required
 from remit_gateway.v1.history import History
 
 AGENT = "agent/"
 MAX_MESSAGES = 100_000
+_MODES = {
+    "auto": TOOL_CHOICE_UNSPECIFIED,
+    "none": TOOL_CHOICE_NONE,
+    "required": TOOL_CHOICE_REQUIRED,
+    "any": TOOL_CHOICE_REQUIRED,
+}
 
 
 class Chat:
@@ -37,16 +48,15 @@ class Chat:
         each(self.body, "messages", partial(read, self.history))
         self.history.close()
 
-
-def pass_through(
-    client: Client, wire: str, body: Json, read: Collection[str], defined: Collection[str]
-) -> Json:
-    """Hands on the fields that the format does not define, and returns the others not read."""
-    client.native.wire = wire
-    left = without(body, read)
-    if unknown := without(left, defined):
-        client.unknown_fields = encoded(unknown)
-    return {name: value for name, value in left.items() if name in defined}
+    def choose_tools(self, mode: object, name: str = "") -> None:
+        """Once the tools are read. Both formats' words for a mode are taken from either."""
+        if not (isinstance(mode, str) and mode in _MODES):
+            raise Invalid("tool_choice must be auto, none, required or any, or name a tool.")
+        if name and all(tool.name != name for tool in self.setup.tools):
+            raise Invalid(f'tool_choice names "{name}", which is not among the tools.')
+        if _MODES[mode] == TOOL_CHOICE_REQUIRED and not self.setup.tools:
+            raise Invalid("tool_choice requires a call, but there are no tools.")
+        self.setup.options.tool_choice, self.setup.options.required_tool = _MODES[mode], name
 
 
 @dataclass(slots=True)
@@ -83,10 +93,3 @@ class Format(NamedTuple):
 
 def paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
-
-
-def require_tool(setup: Setup, name: str) -> None:
-    if all(tool.name != name for tool in setup.tools):
-        raise Invalid(f'tool_choice names "{name}", which is not among the tools.')
-    setup.options.tool_choice = TOOL_CHOICE_REQUIRED
-    setup.options.required_tool = name

@@ -9,7 +9,7 @@ import orjson
 from remit_core import contracts
 from remit_core.errors import RemitError, Unavailable
 from remit_core.pb.model_pb2 import Reply, ToolCall, Usage
-from remit_core.pb.router_pb2 import ConverseRequest
+from remit_core.pb.router_pb2 import ConverseRequest, Options
 from remit_core.tasks import running
 from remit_gateway.json_format import Json
 from remit_gateway.problems import Problem
@@ -69,7 +69,7 @@ class Routed:
             raise Problem.of(error, fault) from None
         if reply is None:
             raise Unavailable("The router closed its stream early.")
-        return _ending(reply, notices, unread)
+        return _ending(reply, self._chat.setup.options, notices, unread)
 
     async def _request(self, choice: int) -> AsyncIterator[ConverseRequest]:
         request = self._chat.request
@@ -85,9 +85,12 @@ def account_of(route: str, usage: Usage) -> Json:
     return {"route": route, "cost": cost, "usage_estimated": usage.estimated}
 
 
-def _ending(reply: Reply, notices: list[str], unread: list[Json]) -> Ending:
+def _ending(reply: Reply, options: Options, notices: list[str], unread: list[Json]) -> Ending:
     calls = [call for call in reply.calls if not call.error]
     rejected = [call for call in reply.calls if call.error]
+    if calls[1:] and options.HasField("parallel_calls") and not options.parallel_calls:
+        del calls[1:]
+        notices.append("The model made several calls. Only the first is given, as was asked.")
     if reply.invented_results:
         notices.append("The model wrote tool results of its own, which were removed.")
     remit = account_of(reply.model, reply.usage) | {

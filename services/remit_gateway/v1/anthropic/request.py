@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 
-from remit_core.errors import Invalid
 from remit_core.pb import router_pb2 as pb
 from remit_core.pb.model_pb2 import Tool
 from remit_gateway.json_format import Json
 from remit_gateway.v1.anthropic.messages import WIRE, content_of, read_message
-from remit_gateway.v1.chat import Chat, pass_through, require_tool
+from remit_gateway.v1.chat import Chat
 from remit_gateway.v1.fields import (
     bounded,
     each,
@@ -19,24 +18,22 @@ from remit_gateway.v1.fields import (
     without,
 )
 from remit_gateway.v1.history import keep_native
+from remit_gateway.v1.vocabulary import Vocabulary
 
-_READ = {
-    *("model", "messages", "stream", "max_tokens", "temperature", "top_p", "stop_sequences"),
-    *("tools", "tool_choice"),
-}
-# The rest of the format, which means nothing in any other.
-_DEFINED = {
-    *("billing_policy", "cache_control", "compaction", "container", "context_management"),
-    *("diagnostics", "fallback_credit_token", "fallbacks", "inference_geo", "mcp_servers"),
-    *("metadata", "output_config", "output_format", "resumption", "server_timeout_minutes"),
-    *("service_tier", "speed", "system", "thinking", "thread", "top_k"),
-}
-_ESSENTIAL = {"mcp_servers": "MCP servers", "thread": "a stored thread"}
-_CHOICES = {
-    "auto": pb.TOOL_CHOICE_UNSPECIFIED,
-    "none": pb.TOOL_CHOICE_NONE,
-    "any": pb.TOOL_CHOICE_REQUIRED,
-}
+_VOCABULARY = Vocabulary(
+    WIRE,
+    read={
+        *("model", "messages", "system", "stream", "tools", "tool_choice"),
+        *("max_tokens", "temperature", "top_p", "stop_sequences"),
+    },
+    own={
+        *("thinking", "output_config", "output_format", "top_k", "cache_control", "container"),
+        *("compaction", "context_management", "fallbacks", "fallback_credit_token", "resumption"),
+        *("billing_policy", "diagnostics", "inference_geo", "metadata", "service_tier", "speed"),
+        "server_timeout_minutes",
+    },
+    essential={"mcp_servers": "MCP servers", "thread": "a stored thread"},
+)
 _BETAS = "anthropic-beta"
 
 
@@ -48,13 +45,9 @@ def read(body: Json, headers: Mapping[str, str]) -> Chat:
     if chat.for_agent:
         return chat
     _read_options(body, chat.setup)
-    _read_tools(body, chat.setup)
-    client = chat.setup.client
-    native = pass_through(client, WIRE, body, _READ, _DEFINED)
-    if not (isinstance(native.get("system"), list) and native["system"]):
-        native.pop("system", None)
-    essential = next((what for name, what in _ESSENTIAL.items() if native.get(name)), "")
-    keep_native(client.native, WIRE, native, essential)
+    _read_tools(body, chat)
+    client, system = chat.setup.client, body.get("system")
+    _VOCABULARY.pass_on(body, client, {"system": system} if isinstance(system, list) else {})
     if betas := headers.get(_BETAS):
         client.headers[_BETAS] = betas
     return chat
@@ -86,17 +79,15 @@ def _effort(thinking: Json, output: Json) -> str:
     return ""
 
 
-def _read_tools(body: Json, setup: pb.Setup) -> None:
-    setup.tools.extend(each(body, "tools", _tool))
+def _read_tools(body: Json, chat: Chat) -> None:
+    chat.setup.tools.extend(each(body, "tools", _tool))
     choice = optional(body, "tool_choice", dict) or {}
-    if (kind := optional(choice, "type", str) or "auto") == "tool":
-        require_tool(setup, filled(choice, "name"))
-    elif kind in _CHOICES:
-        setup.options.tool_choice = _CHOICES[kind]
+    if choice.get("type") == "tool":
+        chat.choose_tools("any", filled(choice, "name"))
     else:
-        raise Invalid('The type of tool_choice must be "auto", "any", "tool" or "none".')
+        chat.choose_tools(choice.get("type", "auto"))
     if optional(choice, "disable_parallel_tool_use", bool):
-        setup.options.parallel_calls = False
+        chat.setup.options.parallel_calls = False
 
 
 def _tool(fields: Json) -> Tool:

@@ -1,8 +1,7 @@
 """A completion, whole or in chunks."""
 
 import time
-from collections.abc import Iterable, Sequence
-from itertools import chain, repeat
+from collections.abc import Sequence
 
 import orjson
 
@@ -99,18 +98,15 @@ class Completion:
 
     def _calls_and_signature(self, ending: Ending) -> Json:
         fields = _signature(ending.reply)
-        extras: Iterable[Json] = chain(fields.pop("tool_calls", ()), repeat({}))
+        extras: list[Json] = fields.pop("tool_calls", [])
         if not ending.calls:
             return fields
         if self._legacy:
-            if len(ending.calls) > 1:
-                ending.remit["notices"].append("`functions` has room for only the first call.")
             return fields | {"function_call": _function(ending.calls[0])}
         custom = {t["custom"]["name"] for t in self._chat.body.get("tools") or () if _is_custom(t)}
-        calls = zip(ending.reply.calls, extras, strict=False)
-        return fields | {
-            "tool_calls": [more | _call(c, custom) for c, more in calls if not c.error]
-        }
+        extra = dict(zip((call.id for call in ending.reply.calls), extras, strict=False))
+        calls = [extra.get(call.id, {}) | _call(call, custom) for call in ending.calls]
+        return fields | {"tool_calls": calls}
 
     def _usage(self, endings: Sequence[Ending]) -> Json:
         usage: Json = {}

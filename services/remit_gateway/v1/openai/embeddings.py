@@ -7,15 +7,20 @@ from remit_core.errors import Failed, Invalid
 from remit_core.pb.router_pb2 import EmbedRequest
 from remit_gateway.json_format import Json
 from remit_gateway.problems import Problem
-from remit_gateway.v1.chat import AGENT, pass_through
+from remit_gateway.v1.chat import AGENT
 from remit_gateway.v1.exchange import Exchange
 from remit_gateway.v1.fields import bounded, filled
-from remit_gateway.v1.history import keep_native
 from remit_gateway.v1.openai.messages import WIRE
 from remit_gateway.v1.routed import PURPOSE, account_of
+from remit_gateway.v1.vocabulary import Vocabulary
 
 MAX_INPUTS = 2048
-_READ = ("model", "input", "dimensions", "encoding_format")
+_VOCABULARY = Vocabulary(
+    WIRE,
+    read=("model", "input", "dimensions", "encoding_format"),
+    own=("user",),
+    essential={"input": "token ids"},
+)
 
 
 async def embed(router: contracts.Router, exchange: Exchange, body: Json) -> None:
@@ -44,16 +49,15 @@ def _request(body: Json) -> EmbedRequest:
     if request.model.startswith(AGENT):
         raise Invalid("An agent makes no embeddings. Name a model as PROVIDER/MODEL.")
     request.payer.purpose = PURPOSE
-    native = pass_through(request.client, WIRE, body, _READ, ("user",))
     given = body.get("input")
     inputs: list[Any] = given if isinstance(given, list) and not _are_tokens(given) else [given]
     if not 0 < len(inputs) <= MAX_INPUTS:
         raise Invalid(f"input must have from 1 to {MAX_INPUTS} entries.")
     if all(isinstance(one, str) for one in inputs):
         request.inputs.extend(inputs)
-        keep_native(request.client.native, WIRE, native)
+        _VOCABULARY.pass_on(body, request.client, {})
     elif all(map(_are_tokens, inputs)):
-        keep_native(request.client.native, WIRE, native | {"input": inputs}, "token ids")
+        _VOCABULARY.pass_on(body, request.client, {"input": inputs})
     else:
         raise Invalid("input must be a string, an array of token ids, or an array of either.")
     return request

@@ -25,6 +25,8 @@ class Leftovers:
             top |= without(frame, _OURS_OF_FRAME)
             merge(self.usage, frame.get("usage") or {})
             for given in frame.get("choices") or ():
+                if given.get("index"):  # The provider was asked for one choice.
+                    continue
                 merge(choice, without(given, _OURS_OF_CHOICE), adding=(list,))
                 said = given.get("delta") or given.get("message") or {}
                 merge(message, without(said, _OURS_OF_MESSAGE), adding=(list, str))

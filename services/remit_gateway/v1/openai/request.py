@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-from remit_core.errors import Invalid
 from remit_core.pb import router_pb2 as pb
 from remit_core.pb.model_pb2 import Tool
 from remit_gateway.json_format import Json
-from remit_gateway.v1.chat import Chat, paragraphs, pass_through, require_tool
+from remit_gateway.v1.chat import Chat, paragraphs
 from remit_gateway.v1.fields import (
     bounded,
     each,
@@ -19,27 +18,24 @@ from remit_gateway.v1.fields import (
 )
 from remit_gateway.v1.history import keep_native
 from remit_gateway.v1.openai.messages import CUSTOM_INPUT, WIRE, read_message
+from remit_gateway.v1.vocabulary import Vocabulary
 
 MAX_CHOICES = 8
-_READ = {
-    *("model", "messages", "stream", "stream_options", "n", "max_tokens", "max_completion_tokens"),
-    *("temperature", "top_p", "stop", "seed", "reasoning_effort"),
-    *("tools", "tool_choice", "parallel_tool_calls", "functions", "function_call"),
-}
-# The rest of the format, which means nothing in any other.
-_DEFINED = {
-    *("audio", "frequency_penalty", "logit_bias", "logprobs", "metadata", "modalities"),
-    *("moderation", "prediction", "presence_penalty", "prompt_cache_key", "prompt_cache_options"),
-    *("prompt_cache_retention", "response_format", "safety_identifier", "service_tier", "store"),
-    *("top_logprobs", "user", "verbosity", "web_search_options"),
-}
-_ESSENTIAL = {"audio": "an answer in audio", "web_search_options": "web search"}
-_CHOICES = {
-    "auto": pb.TOOL_CHOICE_UNSPECIFIED,
-    "none": pb.TOOL_CHOICE_NONE,
-    "required": pb.TOOL_CHOICE_REQUIRED,
-    "any": pb.TOOL_CHOICE_REQUIRED,  # Mistral's word.
-}
+_VOCABULARY = Vocabulary(
+    WIRE,
+    read={
+        *("model", "messages", "stream", "stream_options", "n", "temperature", "top_p", "stop"),
+        *("max_tokens", "max_completion_tokens", "seed", "reasoning_effort"),
+        *("tools", "tool_choice", "parallel_tool_calls", "functions", "function_call"),
+    },
+    own={
+        *("frequency_penalty", "presence_penalty", "logit_bias", "logprobs", "top_logprobs"),
+        *("prompt_cache_key", "prompt_cache_options", "prompt_cache_retention", "prediction"),
+        *("metadata", "moderation", "safety_identifier", "service_tier", "store", "user"),
+        *("modalities", "response_format", "verbosity"),
+    },
+    essential={"audio": "an answer in audio", "web_search_options": "web search"},
+)
 _CUSTOM_SCHEMA = {
     "type": "object",
     "properties": {CUSTOM_INPUT: {"type": "string"}},
@@ -55,12 +51,9 @@ def read(body: Json, _: Mapping[str, str]) -> Chat:
         return chat
     chat.choices = bounded(body, "n", most=MAX_CHOICES) or 1
     _read_options(body, chat.setup)
-    _read_tools(body, chat.setup)
-    native = pass_through(chat.setup.client, WIRE, body, _READ, _DEFINED)
-    if system := _system_fields(body["messages"]):
-        native["system"] = system
-    essential = next((what for name, what in _ESSENTIAL.items() if name in native), "")
-    keep_native(chat.setup.client.native, WIRE, native, essential)
+    _read_tools(body, chat)
+    system = _system_fields(body["messages"])
+    _VOCABULARY.pass_on(body, chat.setup.client, {"system": system} if system else {})
     return chat
 
 
@@ -102,22 +95,20 @@ def is_legacy(body: Json) -> bool:
     return bool(body.get("functions")) and not body.get("tools")
 
 
-def _read_tools(body: Json, setup: pb.Setup) -> None:
+def _read_tools(body: Json, chat: Chat) -> None:
     tools = each(body, "tools", _tool) + each(body, "functions", _function)
     choice = body.get("tool_choice") or body.get("function_call") or "auto"
     if isinstance(choice, dict) and choice.get("type") == "allowed_tools":
         allowed = required(choice, "allowed_tools", dict)
         names = set(each(allowed, "tools", _name))
         tools, choice = [t for t in tools if t.name in names], allowed.get("mode") or "auto"
-    setup.tools.extend(tools)
+    chat.setup.tools.extend(tools)
     if isinstance(choice, dict):
-        require_tool(setup, _name(choice))
-    elif isinstance(choice, str) and choice in _CHOICES:
-        setup.options.tool_choice = _CHOICES[choice]
+        chat.choose_tools("required", _name(choice))
     else:
-        raise Invalid('tool_choice must be "auto", "none", "required", or name a tool.')
+        chat.choose_tools(choice)
     if is_legacy(body):
-        setup.options.parallel_calls = False
+        chat.setup.options.parallel_calls = False
 
 
 def _name(choice: Json) -> str:
