@@ -22,6 +22,8 @@ class InCode(TypedDict, total=False):
     # As the tables of remit.toml. An agent's keys replace the file's one by one.
     agents: Mapping[str, Mapping[str, Any]]
     providers: Mapping[str, Mapping[str, Any]]
+    pools: Mapping[str, Mapping[str, Any]]
+    budget: Mapping[str, Mapping[str, float]]
     # Added to the file's rules.
     allow: Iterable[str]
     ask: Iterable[str]
@@ -42,7 +44,8 @@ def home_at(path: Path | str | None) -> Home:
 def overlaid(base: Settings, given: Mapping[str, Any]) -> Settings:
     data = base.model_dump(exclude={"home"})
     data["agents"] = {name: one.model_dump(exclude_unset=True) for name, one in base.agents.items()}
-    data["providers"] |= given.get("providers", {})
+    for table in ("providers", "pools", "budget"):
+        data[table] |= given.get(table, {})
     agents, model = data["agents"], {"model": given["model"]} if "model" in given else {}
     for name, keys in {"default": {}, **given.get("agents", {})}.items():
         agents[name] = {**agents.get(name, {}), **model, **keys}

@@ -76,6 +76,8 @@ class Speaker:
             for message in request.messages:
                 if message.HasField("result"):
                     message.result.text = result_text(message.result)
+                for call in message.reply.calls if message.reply.model != self.model.name else ():
+                    call.dialect = ""  # It was another model's.
             messages = (await self.parser.render(request)).messages
         return self.model.extend(history, messages)
 

@@ -12,7 +12,7 @@ from remit.terminal.output import Row
 from remit_core.clock import moment
 from remit_core.pb.events_pb2 import Approval, Entry
 from remit_core.pb.gateway_pb2 import TurnResult
-from remit_core.pb.model_pb2 import FINISH_LENGTH, Image, ToolCall
+from remit_core.pb.model_pb2 import FINISH_LENGTH, Image, ToolCall, Usage
 from remit_core.pb.recorder_pb2 import ListCallsResponse, ListConversationsResponse
 from remit_core.pb.routes_pb2 import Wait
 from remit_core.wording import outcome_name, status_name
@@ -28,11 +28,15 @@ def of_result(result: TurnResult) -> Row:
         "note": result.note or None,
         "approvals": [of_approval(approval) for approval in result.approvals],
         "unknown_outcomes": [_of_tool_call(call) for call in result.unknown_outcomes],
-        "usage": {
-            "input_tokens": result.usage.input_tokens,
-            "output_tokens": result.usage.output_tokens,
-            "cost": result.usage.cost if result.usage.HasField("cost") else None,
-        },
+        "usage": of_usage(result.usage),
+    }
+
+
+def of_usage(usage: Usage) -> Row:
+    return {
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "cost": round(usage.cost, 9) if usage.HasField("cost") else None,
     }
 
 
