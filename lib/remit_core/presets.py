@@ -12,11 +12,13 @@ class Quirks(NamedTuple):
 
     # Whether the server says anything of a model's context window.
     reports: bool = True
-    # Whether an OpenAI-style server is asked in the Responses format.
-    responses: bool = False
+    # When an OpenAI-style server is asked in the Responses format. "for_tools" is in reasoning.
+    responses: Literal["never", "for_tools", "always"] = "never"
     limit_field: str = "max_tokens"
     # The highest token limit that the model takes. 0 when it is not known.
     largest_limit: int = 0
+    # Whether it refuses a limit for which the window has no room.
+    checks_limit: bool = False
     seed_field: str = "seed"
     # Whether usage has to be asked for, with `stream_options`.
     asks_usage: bool = True
@@ -38,14 +40,14 @@ class Quirks(NamedTuple):
     cache_marks: bool = False
     # Whether the two sides must take turns.
     turns: Literal["alternate", "unknown", "free"] = "unknown"
-    # Whether it takes `developer` messages, and system messages other than the first.
-    developer_role: bool = True
-    late_system: bool = True
+    # Whether it takes system messages other than the first.
+    late_system: bool = False
     call_ids: Literal["any", "plain", "nine", "kimi"] = "any"
     schemas: Literal["usual", "gemini"] = "usual"
     takes_tools: bool = True
-    # Whether it can be told that it must call a tool.
+    # Whether it can be told that it must call a tool, and which.
     forces_calls: bool = True
+    names_tool: bool = True
     # Whether tools that it may not call are left out, lest it write a call as text.
     hides_tools: bool = False
 
@@ -59,6 +61,7 @@ class Preset(NamedTuple):
     default_model: str = ""
     # The variable with which the provider's own client is pointed elsewhere.
     url_env: str = ""
+    chats: bool = True  # Or else it only makes embeddings.
 
 
 PRESETS = {
@@ -88,17 +91,14 @@ PRESETS = {
         "gemini-flash-latest",
         "GOOGLE_GEMINI_BASE_URL",
     ),
-    "deepseek": Preset("openai", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY"),
-    "xai": Preset("openai", "https://api.x.ai/v1", "XAI_API_KEY"),
+    "deepseek": Preset(
+        "openai", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", "deepseek-flash"
+    ),
+    "xai": Preset("openai", "https://api.x.ai/v1", "XAI_API_KEY", "grok-4.7"),
     "together": Preset(
         "openai", "https://api.together.xyz/v1", "TOGETHER_API_KEY", "openai/gpt-oss-120b"
     ),
-    "fireworks": Preset(
-        "openai",
-        "https://api.fireworks.ai/inference/v1",
-        "FIREWORKS_API_KEY",
-        "accounts/fireworks/models/gpt-oss-120b",
-    ),
+    "fireworks": Preset("openai", "https://api.fireworks.ai/inference/v1", "FIREWORKS_API_KEY"),
     "cerebras": Preset("openai", "https://api.cerebras.ai/v1", "CEREBRAS_API_KEY", "gpt-oss-120b"),
     "nvidia": Preset(
         "openai", "https://integrate.api.nvidia.com/v1", "NVIDIA_API_KEY", "openai/gpt-oss-120b"
@@ -107,9 +107,9 @@ PRESETS = {
         "openai", "https://api.cohere.ai/compatibility/v1", "COHERE_API_KEY", "command-a-03-2025"
     ),
     "perplexity": Preset("openai", "https://api.perplexity.ai", "PERPLEXITY_API_KEY", "sonar"),
-    "moonshot": Preset("openai", "https://api.moonshot.ai/v1", "MOONSHOT_API_KEY"),
-    "zai": Preset("openai", "https://api.z.ai/api/paas/v4", "ZAI_API_KEY"),
-    "voyage": Preset("openai", "https://api.voyageai.com/v1", "VOYAGE_API_KEY"),
+    "moonshot": Preset("openai", "https://api.moonshot.ai/v1", "MOONSHOT_API_KEY", "kimi-k3"),
+    "zai": Preset("openai", "https://api.z.ai/api/paas/v4", "ZAI_API_KEY", "glm-5.3"),
+    "voyage": Preset("openai", "https://api.voyageai.com/v1", "VOYAGE_API_KEY", chats=False),
     "ollama": Preset("ollama", "http://127.0.0.1:11434", url_env="OLLAMA_HOST"),
     "llamacpp": Preset("openai", "http://127.0.0.1:8080/v1"),
     "vllm": Preset("openai", "http://127.0.0.1:8000/v1"),

@@ -39,9 +39,9 @@ class Header(NamedTuple):
 
 
 def _unknown(name: str, known: Iterable[str]) -> str:
-    if close := difflib.get_close_matches(name.lower(), list(known), n=1, cutoff=0.75):
-        return f'"{name}" is not known: write "{close[0]}", if that is what you mean'
-    return f'"{name}" is not one of {", ".join(known)}'
+    close = difflib.get_close_matches(name.lower(), list(known), n=1, cutoff=0.75)
+    nearest = f' (the nearest is "{close[0]}")' if close else ""
+    return f'"{name}" is not one of {", ".join(known)}{nearest}'
 
 
 def _kind(value: str) -> str:

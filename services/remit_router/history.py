@@ -6,7 +6,7 @@ cache and for the provider's. A reply and its results always come in one batch.
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 import orjson
@@ -60,41 +60,6 @@ def alternating(
     if not previous or (previous == "reply" and (not prefill or mended[-1:] == [_NO_REPLY])):
         mended.append(_CONTINUE)
     return mended
-
-
-def paired(messages: Iterable[pb.Message]) -> list[pb.Message]:
-    """Every call has a result, and every result a call, which a client's trimming may undo."""
-    mended: list[pb.Message] = []
-    for leader, results in _steps(messages):
-        if leader:
-            mended.append(leader)
-            if leader.native.essential:  # It may hold calls that only its own format can see.
-                mended += results
-                continue
-        awaited = [call.id for call in leader.reply.calls] if leader else []
-        strays = []
-        for message in results:
-            if (result := message.result).call_id in awaited:
-                awaited.remove(result.call_id)
-                mended.append(message)
-            else:
-                text = f"[Output of an earlier tool call, not from the user]\n{result_text(result)}"
-                strays.append(pb.Message(user=text, images=result.images))
-        lost = (pb.ToolResult(call_id=call_id, outcome=pb.OUTCOME_UNKNOWN) for call_id in awaited)
-        mended += [*(pb.Message(result=result) for result in lost), *strays]
-    return mended
-
-
-def _steps(messages: Iterable[pb.Message]) -> Iterator[tuple[pb.Message | None, list[pb.Message]]]:
-    """Each message that is no result, with the results that follow it."""
-    leader, results = None, []
-    for message in messages:
-        if message.HasField("result"):
-            results.append(message)
-        else:
-            yield leader, results
-            leader, results = message, []
-    yield leader, results
 
 
 def with_valid_calls(messages: Sequence[pb.Message], ids: str, earlier: int) -> list[pb.Message]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import textwrap
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -15,7 +16,7 @@ from remit_core import settings_file
 from remit_core.errors import Invalid
 from remit_core.home import Home, write_durably
 from remit_core.pb.secrets_pb2 import SetSecretRequest
-from remit_core.presets import PRESETS, first_with_key
+from remit_core.presets import BY_NAME, PRESETS, first_with_key
 
 SECRET = "main-api-key"
 TEMPLATE = """\
@@ -72,19 +73,36 @@ def _ask(question: str, default: str = "", *, hidden: bool = False) -> str:
     return str(answer).strip()
 
 
+def _menu() -> str:
+    offered = {name: preset for name, preset in PRESETS.items() if preset.chats and preset.base_url}
+    lines = (
+        f"Hosted: {', '.join(name for name, p in offered.items() if p.key_env)}.",
+        f"Your own server: {', '.join(name for name, p in offered.items() if not p.key_env)}, "
+        "or other, for any in OpenAI's style.",
+        "A small model that Remit runs here: local.",
+    )
+    return "\n".join(textwrap.fill(line, 80, subsequent_indent="  ") for line in lines)
+
+
 def _interview(choices: Choices) -> None:
-    kinds = [*PRESETS, "other"]
-    print('"local" runs a small model here; "other" is any OpenAI-style server.', file=sys.stderr)
-    while choices.kind not in kinds:
-        choices.kind = _ask(f"Provider ({', '.join(kinds)})", _likeliest_kind()).lower()
+    print(_menu(), file=sys.stderr)
+    while not choices.kind:
+        answer = _ask("Provider", _likeliest_kind()).lower()
+        kind = BY_NAME.get(answer)
+        choices.kind = (
+            "other" if answer == "other" else kind if kind and PRESETS[kind].chats else ""
+        )
     if choices.kind == "local":
         return
     if choices.kind == "other":
         choices.kind = "openai"
         while not choices.base_url.startswith(("http://", "https://")):
             choices.base_url = _ask("Its URL, with http:// or https://", "http://127.0.0.1:8000/v1")
-    usual = "" if choices.base_url else PRESETS[choices.kind].key_env
-    if not (choices.api_key_env or os.environ.get(usual)):
+    preset = PRESETS[choices.kind]
+    if not preset.key_env and (url := _ask("Its URL", preset.base_url)) != preset.base_url:
+        choices.base_url = url
+    usual = "" if choices.base_url else preset.key_env
+    if (usual or choices.base_url) and not (choices.api_key_env or os.environ.get(usual)):
         choices.api_key = _ask("Its key, to keep in the vault (Enter for none)", hidden=True)
     choices.model = choices.model or _ask("Model (Enter for the provider's default)")
 

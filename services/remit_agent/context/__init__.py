@@ -3,7 +3,7 @@
 Between two folds the messages only grow at their end, so that prompt caches hit.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -62,6 +62,9 @@ class Context:
                     self.learned = (event.folded.budget, sequence)
             case "withheld":
                 self._lay_out(self.without(event.withheld).passages)
+            case "suppressed":
+                since = min(event.suppressed.sequences, default=sequence)
+                self._lay_out(_unsigned_after(since, self.passages))
             case "conversation_started" if event.conversation_started.history:
                 self._append(passages.of_history(sequence, event.conversation_started.history))
 
@@ -71,7 +74,10 @@ class Context:
         return shown == passages.of_injection(0, injection).messages
 
     def without(self, withheld: Withholding) -> "Context":
-        return Context(passages.without(passage, withheld) for passage in self.passages)
+        left = [passages.without(passage, withheld) for passage in self.passages]
+        pairs = zip(self.passages, left, strict=True)
+        since = next((old.first for old, new in pairs if old.messages != new.messages), None)
+        return Context(left if since is None else _unsigned_after(since, left))
 
     def _lay_out(self, said: Iterable[Passage]) -> None:
         self.passages: list[Passage] = []
@@ -117,7 +123,11 @@ class Context:
         before = [p for p in self.passages if p.first < fold.first]
         covered = [p for p in self.passages if fold.first <= p.first <= fold.last]
         after = self.passages[len(before) + len(covered) :]
-        self._lay_out([*before, passages.of_fold(fold, covered), *after])
+        self._lay_out([*before, passages.of_fold(fold, covered), *map(passages.unsigned, after)])
+
+
+def _unsigned_after(sequence: int, said: Iterable[Passage]) -> Iterator[Passage]:
+    return (passages.unsigned(p) if p.first > sequence else p for p in said)
 
 
 def _in_force(tree: Tree, tip: int, model: str) -> list[int]:
@@ -129,6 +139,7 @@ def _in_force(tree: Tree, tip: int, model: str) -> list[int]:
         match tree.kinds[sequence]:
             case "suppressed":
                 hidden.update(*map(tree.step_around, event.suppressed.sequences))
+                in_force.append(sequence)
             # A summary would go on telling what was suppressed after it was written.
             case "folded" if any(event.folded.first <= one <= event.folded.last for one in hidden):
                 pass

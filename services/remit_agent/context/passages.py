@@ -12,6 +12,7 @@ from remit_core.pb.events_pb2 import Fold, Injection, UserMessage, Withholding
 from remit_core.pb.model_pb2 import Message, Reply, ToolResult
 
 BYTES_PER_TOKEN = 4
+CALL_BYTES = 32  # What frames a call, its id included.
 IMAGE_TOKENS = 1600
 # Counting an image's bytes too keeps a request well under the providers' limits on size.
 IMAGE_BYTES_PER_TOKEN = 150
@@ -132,6 +133,16 @@ def without(passage: Passage, withheld: Withholding) -> Passage:
     return replace(passage, messages=messages, tokens=_tokens(messages), kept=kept)
 
 
+def unsigned(passage: Passage) -> Passage:
+    """A signature may vouch for all that came before it, and is refused once that has changed."""
+    if not passage.messages[0].reply.HasField("signed"):
+        return passage
+    reply = Message()
+    reply.CopyFrom(passage.messages[0])
+    reply.reply.ClearField("signed")
+    return replace(passage, messages=[reply, *passage.messages[1:]])
+
+
 def _cut(part: Passage, longest: int) -> Passage:
     [message] = part.messages
     if part.pinned or not 0 < longest < len(message.user):
@@ -150,9 +161,15 @@ def _marked(said: UserMessage) -> str:
 def _tokens(messages: Iterable[Message]) -> int:
     tokens = 0
     for message in messages:
-        size = message.ByteSize()
+        size = _shown_bytes(message.reply) if message.HasField("reply") else message.ByteSize()
         for image in message.images or message.result.images:
             size -= (weight := len(image.data))
             tokens += max(IMAGE_TOKENS, weight // IMAGE_BYTES_PER_TOKEN)
         tokens += 4 + size // BYTES_PER_TOKEN
     return tokens
+
+
+def _shown_bytes(reply: Reply) -> int:
+    """Its signature, its repairs and the like are kept for the record, or cost no tokens."""
+    calls = [call.name + call.arguments for call in reply.calls]
+    return len("".join([reply.text, reply.reasoning, *calls]).encode()) + CALL_BYTES * len(calls)

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from remit_core.pb import model_pb2 as pb
-from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, TOOL_CHOICE_REQUIRED, Setup
+from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, Setup
 from remit_core.tool_names import replayable
 from remit_router.history import BLANK, kind_of, result_text
 from remit_router.hosted import reports
@@ -38,9 +38,7 @@ class AnthropicRequest(Request):
             self._system = _text(setup.guidance) + _as_blocks(written)
         self._fields: Json = {"model": target.model, "stream": self.streamed}
         self._fields |= self._options()
-        if not self.tools:
-            self.client_fields.pop("tool_choice", None)
-        elif choice := self._tool_choice():
+        if self.tools and (choice := self._tool_choice()):
             self._fields["tool_choice"] = choice
 
     def encode(self, messages: Sequence[pb.Message], history: History) -> list[Json]:
@@ -113,7 +111,7 @@ class AnthropicRequest(Request):
         if not effort or self.same_format:
             return {}
         # It is refused beside a call that is forced or a reply that is begun.
-        barred = self.options.tool_choice == TOOL_CHOICE_REQUIRED or history.last_kind == "reply"
+        barred = self.forced or history.last_kind == "reply"
         if effort == "none" or barred:
             return {"thinking": {"type": "disabled"}} if form == "adaptive" else {}
         if form != "budget":
@@ -128,8 +126,8 @@ class AnthropicRequest(Request):
         if options.tool_choice == TOOL_CHOICE_NONE:
             return {"type": "none"}
         choice: Json = {}
-        if options.tool_choice == TOOL_CHOICE_REQUIRED and self.quirks.forces_calls:
-            name = options.required_tool
+        if self.forced:
+            name = self.forced_tool
             choice = {"type": "tool", "name": name} if name else {"type": "any"}
         if options.HasField("parallel_calls") and not options.parallel_calls:
             choice = {"type": "auto"} | choice | {"disable_parallel_tool_use": True}

@@ -6,7 +6,7 @@ from itertools import groupby
 import orjson
 
 from remit_core.pb import model_pb2 as pb
-from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, TOOL_CHOICE_REQUIRED, Setup
+from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, Setup
 from remit_core.tool_names import replayable
 from remit_router.history import kind_of, result_text
 from remit_router.hosted.chat_draft import ChatDraft
@@ -32,12 +32,8 @@ class ChatRequest(Request):
         if self.tools:
             fields |= self._tool_options()
             fields["tools"] = orjson.Fragment(orjson.dumps([*map(self._tool, self.tools)]))
-        else:
-            for name in ("tool_choice", "parallel_tool_calls"):
-                self.client_fields.pop(name, None)
-        stream_options = self.client_fields.pop("stream_options", None) or {}
         if self.streamed and self.quirks.asks_usage:
-            fields["stream_options"] = stream_options | {"include_usage": True}
+            fields["stream_options"] = {"include_usage": True}
         if self.quirks.cache_marks and not self.for_client:
             fields["cache_control"] = {"type": "ephemeral"}
 
@@ -47,11 +43,11 @@ class ChatRequest(Request):
             unseen = []
             for message in alike:
                 entry, native = self._entry(kind, message), self.native(message.native)
-                if native:
-                    entry = self._with_role(entry | native, first=False)
+                if native and not self.quirks.late_system:
+                    native.pop("role", None)
                 if message.result.images and "content" not in native:
                     unseen.append(message.result)
-                entries.append(entry)
+                entries.append(entry | native if native else entry)
             entries += self._showing(unseen) if unseen else ()
         return entries
 
@@ -69,17 +65,7 @@ class ChatRequest(Request):
             return []
         if isinstance(parts := written.pop("content", None), list):
             written["content"] = _parts(self.setup.guidance, ()) + parts
-        return [self._with_role({"role": "system", "content": text} | written, first=True)]
-
-    def _with_role(self, entry: Json, *, first: bool) -> Json:
-        if entry["role"] in ("system", "developer"):
-            if not (first or self.quirks.late_system) or (
-                not first and self.quirks.turns == "alternate"
-            ):
-                return entry | {"role": "user"}
-            if not self.quirks.developer_role:
-                return entry | {"role": "system"}
-        return entry
+        return [{"role": "system", "content": text} | written]
 
     def _options(self) -> Json:
         seed = self.quirks.seed_field
@@ -100,9 +86,9 @@ class ChatRequest(Request):
             fields["parallel_tool_calls"] = options.parallel_calls
         if options.tool_choice == TOOL_CHOICE_NONE:
             fields["tool_choice"] = "none"
-        elif options.tool_choice == TOOL_CHOICE_REQUIRED and self.quirks.forces_calls:
-            named = {"type": "function", "function": {"name": options.required_tool}}
-            fields["tool_choice"] = named if options.required_tool else "required"
+        elif self.forced:
+            named = {"type": "function", "function": {"name": self.forced_tool}}
+            fields["tool_choice"] = named if self.forced_tool else "required"
         return fields
 
     def _tool(self, tool: pb.Tool) -> Json:

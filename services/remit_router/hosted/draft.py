@@ -51,13 +51,17 @@ class Draft:
         self.closed = True
 
     def leave(self, unread: Json) -> None:
-        """Hands a client what Remit has no place for, after what has been read so far."""
+        """Hands a client what Remit has no place for, with what has been read so far."""
         self._pieces.append(self._piece(orjson.dumps([unread])))
 
-    def take(self) -> list[Piece]:
-        pieces, self._pieces = self._pieces, []
+    def cut(self) -> None:
+        """Keeps what has been read so far apart from what follows."""
         if self.text or self.reasoning:
-            pieces.append(self._piece())
+            self._pieces.append(self._piece())
+
+    def take(self) -> list[Piece]:
+        self.cut()
+        pieces, self._pieces = self._pieces, []
         return pieces
 
     def take_last(self) -> list[Piece]:

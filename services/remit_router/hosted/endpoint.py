@@ -24,6 +24,8 @@ _HEADERS = {
     "accept-encoding": "identity",
     "user-agent": "remit",
 }
+# What comes of reading JSON that has some other shape than the wire's.
+_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 
 
 class Endpoint:
@@ -117,7 +119,7 @@ def reading() -> Iterator[None]:
         yield
     except NETWORK_ERRORS as error:
         raise Failure.of_network(error) from None
-    except (ValueError, LookupError, TypeError, AttributeError):  # JSON of some other shape.
+    except _MISSHAPEN:
         raise Failure(Cause.NOT_AN_API) from None
 
 

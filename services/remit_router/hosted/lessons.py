@@ -7,7 +7,7 @@ from remit_router.hosted.wire import Request
 
 _REFUSED = (
     r"(unsupported|not supported|not support|unrecogni[sz]ed|unknown|not permitted|not allowed"
-    r"|extra_forbidden|deprecated)"
+    r"|extra_forbidden|deprecated|unexpected|additional propert)"
 )
 
 
@@ -17,19 +17,14 @@ def _refusing(field: str) -> str:
 
 # The first that fits, and changes something, is learnt.
 _LESSONS: tuple[tuple[str, dict[str, Any]], ...] = (
-    (r"stream_options", {"asks_usage": False}),
+    (_refusing("stream_options"), {"asks_usage": False}),
     (r"use .?max_completion_tokens", {"limit_field": "max_completion_tokens"}),
-    (_refusing("max_completion_tokens") + r"(?!.*instead)", {"limit_field": "max_tokens"}),
-    (r"(use|only supported in) (the )?/?v1/responses", {"responses": True, "call_ids": "plain"}),
+    (r"function tools with reasoning_effort", {"responses": "for_tools", "reasons": True}),
+    (r"only supported in (the )?/?v1/responses", {"responses": "always"}),
     (
         r"must alternate|should alternate|role .user. after role .tool|successive (user|assistant)"
         r"|first message must",
         {"turns": "alternate"},
-    ),
-    (r"system message.{0,40}(beginning|first)", {"late_system": False, "developer_role": False}),
-    (
-        rf"unexpected message role|{_refusing('developer')}|invalid.{{0,40}}developer",
-        {"developer_role": False},
     ),
     (r"call id.{0,120}(length (of )?9|9 alphanumeric)", {"call_ids": "nine"}),
     (
@@ -49,6 +44,10 @@ _LESSONS: tuple[tuple[str, dict[str, Any]], ...] = (
         {"refuses": ("thinkingConfig",)},
     ),
     (_refusing("cache_control"), {"cache_marks": False}),
+    (
+        r"tool_choice.{0,40}(are|is) not supported|not support this tool_choice",
+        {"forces_calls": False},
+    ),
 )
 # The options that a reply can do without, each with its field.
 _DISPENSABLE = {

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from remit_core.pb.model_pb2 import Message, Notice
-from remit_router.history import alternating, kind_of, paired, with_valid_calls
+from remit_router.history import alternating, kind_of, with_valid_calls
 from remit_router.hosted import lessons
 from remit_router.hosted.endpoint import Endpoint
 from remit_router.hosted.failures import Cause, Failure
@@ -23,7 +23,6 @@ _REFUSALS = (Cause.REJECTED, Cause.TOO_LONG, Cause.SERVER, Cause.NOT_FOUND, Caus
 
 def extended(history: History, messages: Sequence[Message], request: Request) -> History:
     quirks, previous = request.quirks, history.last_kind
-    messages = paired(messages)
     if not request.for_client:
         messages = alternating(messages, previous, fillers=quirks.turns != "free")
     elif quirks.turns == "alternate":
@@ -52,8 +51,8 @@ class HostedModel:
     async def generate(self, history: History, token_limit: int) -> AsyncGenerator[Piece | Notice]:
         request, largest = self._request, self._target.quirks.largest_limit
         limit = min(token_limit, largest or token_limit)
-        if 0 < self._target.traits.window <= limit:  # The window ends the reply sooner anyway.
-            limit = 0
+        if request.quirks.checks_limit and 0 < self._target.traits.window <= limit:
+            limit = 0  # The window ends the reply sooner anyway.
         for may_lower in (True, False):
             body, draft = request.body(history, limit), request.draft(limit)
             try:
@@ -80,9 +79,7 @@ class HostedModel:
     def _learn(self, complaint: str, history: History, token_limit: int) -> Trouble | None:
         request, refused = self._request, self._target.refused
         changes = lessons.lesson(complaint, request, token_limit)
-        # What the settings say stands.
-        if changes and not changes.keys() & self._endpoint.account.section.quirks.keys():
-            self._provider.learn(self._target.model, changes)
+        if changes and self._provider.learn(self._target.model, changes) != request.quirks:
             return Trouble.ADAPTED
         if request.tools and lessons.refuses_tools(complaint):
             return Trouble.TOOLS_REFUSED

@@ -13,7 +13,7 @@ from remit_router.hosted.chat import ChatRequest
 from remit_router.hosted.chat_draft import read_usage
 from remit_router.hosted.draft import Json
 from remit_router.hosted.endpoint import Endpoint
-from remit_router.hosted.wire import Report, Request, Target, Wire
+from remit_router.hosted.wire import Report, Request, Target, Wire, reasons
 
 
 class OpenAIWire(Wire):
@@ -23,7 +23,8 @@ class OpenAIWire(Wire):
         return configured.removesuffix(ChatRequest.path).removesuffix("/responses")
 
     def open(self, target: Target, setup: Setup) -> Request:
-        if target.quirks.responses:
+        when = target.quirks.responses
+        if when == "always" or (when == "for_tools" and setup.tools and reasons(target, setup)):
             from remit_router.hosted.responses import ResponsesRequest
 
             return ResponsesRequest(target, setup)

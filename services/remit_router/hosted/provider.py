@@ -9,6 +9,7 @@ from cachetools import LRUCache
 
 from remit_core.errors import Failed
 from remit_core.pb.router_pb2 import EmbedRequest, EmbedResponse, Setup
+from remit_core.presets import Quirks
 from remit_router.hosted import failures, quirks
 from remit_router.hosted.account import Account
 from remit_router.hosted.endpoint import LISTING_SECONDS, Endpoint, reading
@@ -22,6 +23,7 @@ from remit_router.model import Model, Setback, Traits, Trouble
 REPORT_SECONDS = 2
 ASK_AGAIN_SECONDS = 60  # When a server was in no state to report.
 _MOST_MODELS = 1024
+_CUMULATIVE = ("refuses", "refuses_in_reasoning", "largest_limit")
 _NEVER = float("inf")
 _TROUBLES = {
     Cause.RATE: Trouble.RATE_LIMIT,
@@ -117,10 +119,14 @@ class HostedProvider:
     async def aclose(self) -> None:
         await self._transport.aclose()
 
-    def learn(self, model: str, changes: Mapping[str, Any]) -> None:
+    def learn(self, model: str, changes: Mapping[str, Any]) -> Quirks:
+        """What has been learnt before stands, as do the settings, so learning comes to an end."""
         known = self._about(model)
-        known.learnt |= changes
+        for name, value in changes.items():
+            if name not in known.learnt or name in _CUMULATIVE:
+                known.learnt[name] = value
         known.target = self._described(model, known.report, known.learnt)
+        return known.target.quirks
 
     async def setback(
         self, failure: Failure, endpoint: Endpoint, model: str, trouble: Trouble | None = None
@@ -209,6 +215,8 @@ class HostedProvider:
         account, section = self._account, self._account.section
         server = account.behaves_as or report.server
         usual = quirks.known(account.format, server, f"{model}\n{report.family}")
+        if section.format == "openai":  # Chosen, and not just the preset's.
+            learnt = {**learnt, "responses": "never"}
         found = usual._replace(**{**report.quirks, **learnt, **section.quirks})
         opened = found.starts_in_reasoning or report.traits.starts_in_reasoning
         traits = report.traits._replace(

@@ -66,14 +66,15 @@ def _of_row(row: Json) -> Report:
         forms = {name: form["supported"] for name, form in can["thinking"]["types"].items()}
         adaptive = "adaptive" if forms.get("disabled", True) else "always"
         quirks["thinking"] = adaptive if forms["adaptive"] else "budget"
-    traits = Traits(_count(row, *_WINDOWS), takes_tools)
+    traits = Traits(_count(row, *_WINDOWS) or _count(row.get("meta") or {}, "n_ctx"), takes_tools)
     return Report(traits, str(row.get("root") or ""), quirks=quirks)
 
 
 def _of_llama_cpp(props: Json, report: Report) -> Report:
+    settings = props.get("default_generation_settings") or {}
     can = props.get("chat_template_caps") or {}
     traits = Traits(
-        window=_count(props.get("default_generation_settings") or {}, "n_ctx"),
+        window=_count(settings, "n_ctx") or report.traits.window,
         takes_tools=can.get("supports_tools", True) and can.get("supports_tool_calls", True),
     )
     file = str(props.get("model_path") or "").replace("\\", "/").rpartition("/")[2]

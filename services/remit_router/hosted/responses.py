@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import orjson
 
 from remit_core.pb import model_pb2 as pb
-from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, TOOL_CHOICE_REQUIRED, Setup
+from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, Setup
 from remit_core.tool_names import replayable
 from remit_router.history import kind_of, result_text
 from remit_router.hosted.draft import Draft, Json
@@ -15,6 +15,10 @@ from remit_router.model import Chunks, History
 from remit_router.schemas import encoded_parameters
 
 _SMALLEST_LIMIT = 16
+_AS_IN_CHAT = {
+    *("metadata", "moderation", "safety_identifier", "service_tier", "store", "user"),
+    *("prompt_cache_key", "prompt_cache_options", "prompt_cache_retention"),
+}
 
 
 class ResponsesRequest(Request):
@@ -30,7 +34,7 @@ class ResponsesRequest(Request):
         if self.tools:
             fields["tools"] = orjson.Fragment(orjson.dumps([*map(self._tool, self.tools)]))
             fields |= self._tool_options()
-        self._fields = fields | self._options()
+        self._fields = fields | self._options(_of_chat(setup.client.native))
 
     def encode(self, messages: Sequence[pb.Message], history: History) -> list[Json]:
         items: list[Json] = []
@@ -55,16 +59,19 @@ class ResponsesRequest(Request):
     def draft(self, token_limit: int) -> Draft:
         return ResponsesDraft(self.wire, token_limit)
 
-    def _options(self) -> Json:
+    def _options(self, of_chat: Json) -> Json:
         fields = self.sampling(temperature="temperature", top_p="top_p")
+        fields |= {name: of_chat[name] for name in of_chat.keys() & _AS_IN_CHAT}
+        text = {"verbosity": of_chat["verbosity"]} if "verbosity" in of_chat else {}
         if (effort := self.options.reasoning_effort) and "reasoning_effort" not in self.left_out:
             fields["reasoning"] = {"effort": effort}
         if (schema := self.options.response_schema) == "{}":
-            fields["text"] = {"format": {"type": "json_object"}}
+            text["format"] = {"type": "json_object"}
         elif schema:
             described = {"name": "answer", "schema": orjson.loads(schema), "strict": False}
-            fields["text"] = {"format": {"type": "json_schema"} | described}
-        return fields
+            written = of_chat.get("response_format", {}).get("json_schema") or {}
+            text["format"] = {"type": "json_schema"} | described | written
+        return fields | {"text": text} if text else fields
 
     def _tool_options(self) -> Json:
         options = self.options
@@ -73,8 +80,8 @@ class ResponsesRequest(Request):
             fields["parallel_tool_calls"] = options.parallel_calls
         if options.tool_choice == TOOL_CHOICE_NONE:
             fields["tool_choice"] = "none"
-        elif options.tool_choice == TOOL_CHOICE_REQUIRED and self.quirks.forces_calls:
-            name = options.required_tool
+        elif self.forced:
+            name = self.forced_tool
             fields["tool_choice"] = {"type": "function", "name": name} if name else "required"
         return fields
 
@@ -85,8 +92,15 @@ class ResponsesRequest(Request):
             "name": tool.name,
             "description": tool.description,
             "parameters": encoded_parameters(tool, self.quirks.schemas),
-            "strict": False,  # Left unsaid, it would make every optional argument a required one.
+            # Left unsaid, it would make every optional argument a required one.
+            "strict": bool(_of_chat(tool.native).get("strict")),
         }
+
+
+def _of_chat(native: pb.Native) -> Json:
+    """A client of chat completions may be asked in this format without having chosen it."""
+    fields: Json = orjson.loads(native.json) if native.wire == "openai" and native.json else {}
+    return fields
 
 
 def _message(role: str, content: str | list[Json]) -> Json:

@@ -9,7 +9,13 @@ import orjson
 
 from remit_core.errors import Failed, Rejected
 from remit_core.pb import model_pb2 as pb
-from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, EmbedRequest, EmbedResponse, Setup
+from remit_core.pb.router_pb2 import (
+    TOOL_CHOICE_NONE,
+    TOOL_CHOICE_REQUIRED,
+    EmbedRequest,
+    EmbedResponse,
+    Setup,
+)
 from remit_core.presets import Quirks
 from remit_core.provider_settings import OWN_FIELDS
 from remit_router.hosted.draft import Draft, Json
@@ -65,10 +71,15 @@ class Request:
         self.for_client = setup.HasField("client")
         self.same_format = setup.client.native.wire == self.wire
         self.headers: Mapping[str, str] = setup.client.headers if self.same_format else {}
-        hidden = quirks.hides_tools and options.tool_choice == TOOL_CHOICE_NONE
-        self.tools: Sequence[pb.Tool] = () if hidden else setup.tools
-        effort = options.reasoning_effort
-        self.reasons = effort != "none" if effort else quirks.reasons
+        self.tools: Sequence[pb.Tool] = setup.tools
+        # Whether the model is told that it must call a tool, and the name that it is told.
+        self.forced = options.tool_choice == TOOL_CHOICE_REQUIRED and quirks.forces_calls
+        self.forced_tool = options.required_tool if self.forced and quirks.names_tool else ""
+        if options.required_tool and not self.forced_tool:
+            self.tools = [tool for tool in setup.tools if tool.name == options.required_tool]
+        elif quirks.hides_tools and options.tool_choice == TOOL_CHOICE_NONE:
+            self.tools = ()
+        self.reasons = reasons(target, setup)
         self.left_out = quirks.refuses + (quirks.refuses_in_reasoning if self.reasons else ())
         self.client_fields: Json = {}
         if self.for_client:
@@ -162,6 +173,11 @@ def wire_for(name: str) -> Wire:
     module, kind = WIRES[name]
     wire: Wire = getattr(import_module(f"{__package__}.{module}"), kind)()
     return wire
+
+
+def reasons(target: Target, setup: Setup) -> bool:
+    effort = setup.options.reasoning_effort
+    return effort != "none" if effort else target.quirks.reasons
 
 
 def in_base64(image: pb.Image) -> str:
