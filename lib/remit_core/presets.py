@@ -4,6 +4,8 @@ import os
 from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
+from pydantic import NonNegativeInt
+
 Format = Literal["openai", "responses", "anthropic", "gemini", "ollama"]
 
 
@@ -16,7 +18,7 @@ class Quirks(NamedTuple):
     responses: Literal["never", "for_tools", "always"] = "never"
     limit_field: str = "max_tokens"
     # The highest token limit that the model takes. 0 when it is not known.
-    largest_limit: int = 0
+    largest_limit: NonNegativeInt = 0
     # Whether it refuses a limit for which the window has no room.
     checks_limit: bool = False
     seed_field: str = "seed"

@@ -26,9 +26,11 @@ class ScriptedServer:
 
     kind = chat_path = base_path = ""
 
-    def __init__(self, *answers, models=("m",)):
+    def __init__(self, *answers, models=("m",), pages=None):
+        """A model is a name or a whole row. `pages` are the answers to other GETs, by path."""
         self.answers = list(answers)
         self.models = models
+        self.pages = pages or {}
         self.requests = []
         self.headers = []
         self.listings = []  # The headers of each request for the list of models.
@@ -40,6 +42,8 @@ class ScriptedServer:
         app = web.Application(client_max_size=2**26)
         app.router.add_post(self.chat_path, self._chat)
         app.router.add_get("/v1/models", self._models)
+        app.router.add_post("/v1/embeddings", self._embed)
+        app.router.add_get("/{path:.*}", self._page)
         runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1)
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", 0).start()
@@ -57,7 +61,18 @@ class ScriptedServer:
         self.listings.append(request.headers)
         if isinstance(self.models, Plain):
             return _plain(self.models)
-        return web.json_response({"data": [{"id": name} for name in self.models]})
+        if isinstance(self.models, asyncio.Event):
+            await self.models.wait()
+        rows = [row if isinstance(row, dict) else {"id": row} for row in self.models]
+        return web.json_response({"data": rows})
+
+    async def _page(self, request):
+        page = self.pages.get(request.path)
+        return _plain(Plain(404) if page is None else Plain(200, page))
+
+    async def _embed(self, request):
+        self.requests.append(await request.json())
+        return _plain(self.answers.pop(0))
 
     async def _chat(self, request):
         body = await request.json()
@@ -212,6 +227,71 @@ class AnthropicServer(ScriptedServer):
                 assert not (block.get("is_error") and parts[1:]), "an error that is not all text"
                 assert re.fullmatch(r"[\w-]{1,64}", block.get("name", "x"), re.ASCII), "bad name"
                 assert isinstance(block.get("input", {}), dict), "bad input"
+
+
+class ResponsesServer(ScriptedServer):
+    kind, chat_path, base_path = "openai", "/v1/responses", "/v1"
+    event = staticmethod(AnthropicServer.event)
+
+    def toml(self, extra=""):
+        return super().toml(f'format = "responses"\n{extra}')
+
+    @staticmethod
+    def says(*texts, calls=(), thinking="", phase=None, cut_by=None):
+        items = []
+        if thinking:
+            summary = [{"type": "summary_text", "text": thinking}]
+            item = {"type": "reasoning", "summary": summary, "encrypted_content": "c2VhbGVk"}
+            delta = {"type": "response.reasoning_summary_text.delta", "summary_index": 0}
+            items.append((item, [delta | {"delta": thinking}]))
+        if texts:
+            content = [{"type": "output_text", "text": "".join(texts), "annotations": []}]
+            item = {"type": "message", "role": "assistant", "content": content, "phase": phase}
+            delta = {"type": "response.output_text.delta", "content_index": 0, "logprobs": []}
+            items.append((item, [delta | {"delta": text} for text in texts]))
+        for name, arguments in calls:
+            text, kind = json.dumps(arguments), "response.function_call_arguments.delta"
+            item = {"type": "function_call", "call_id": "call_0", "name": name, "arguments": text}
+            items.append((item, [{"type": kind, "delta": part} for part in (text[:3], text[3:])]))
+
+        frames = []
+        for index, (item, deltas) in enumerate(items):
+            item |= {"id": f"item_{index}", "status": "completed"}
+            place = {"output_index": index}
+            frames.append({"type": "response.output_item.added", "item": item} | place)
+            frames += [delta | place | {"item_id": item["id"]} for delta in deltas]
+            frames.append({"type": "response.output_item.done", "item": item} | place)
+        usage = {"input_tokens": 11, "output_tokens": 7, "total_tokens": 18}
+        usage["input_tokens_details"] = {"cached_tokens": 8, "cache_write_tokens": 2}
+        usage["output_tokens_details"] = {"reasoning_tokens": 0}
+        status = "incomplete" if cut_by else "completed"
+        response = {"id": "resp_0", "object": "response", "created_at": 0, "model": "m"}
+        response |= {"parallel_tool_calls": True, "tool_choice": "auto", "tools": [], "error": None}
+        response |= {"status": status, "output": [item for item, _ in items], "usage": usage}
+        response["incomplete_details"] = cut_by and {"reason": cut_by}
+        frames.append({"type": f"response.{status}", "response": response})
+        return [frame | {"sequence_number": n} for n, frame in enumerate(frames)]
+
+    @staticmethod
+    def check(body):
+        assert body["store"] is False, "stored"
+        for tool in body.get("tools", ()):
+            _check_tool(tool["name"], tool["parameters"])
+        items, awaited = body["input"], []
+        for item, following in pairwise([*items, {"type": "end"}]):
+            if item["type"] == "reasoning":
+                assert item["encrypted_content"], "reasoning that is not stored"
+                followed = following["type"] in ("reasoning", "function_call")
+                assert followed or following.get("role") == "assistant", "reasoning alone"
+                continue
+            assert "id" not in item, "an item that is not stored"
+            if item["type"] == "function_call":
+                assert isinstance(json.loads(item["arguments"]), dict), "bad arguments"
+                awaited.append(item["call_id"])
+            elif item["type"] == "function_call_output":
+                assert item["call_id"] in awaited, "result without its call"
+                awaited.remove(item["call_id"])
+        assert items and not awaited, "call without its result"
 
 
 class EmptyHub(ScriptedServer):

@@ -1,8 +1,10 @@
 import pytest
 
-from remit_core.pb.model_pb2 import FINISH_COMPLETE, FINISH_LENGTH, FINISH_REFUSED
-from tests.router.servers import OpenAIServer, Plain
-from tests.router.talk import Turn, ask, results
+from remit_core.pb.model_pb2 import FINISH_COMPLETE, FINISH_LENGTH, FINISH_REFUSED, Usage
+from remit_router.model import Setback, Trouble
+from tests.router.direct import client, direct
+from tests.router.servers import AnthropicServer, OpenAIServer, Plain, ResponsesServer
+from tests.router.talk import Turn, ask, results, user
 
 delta, says, DONE = OpenAIServer.delta, OpenAIServer.says, OpenAIServer.DONE
 A, B = '{"path": "a"}', '{"path": "b"}'
@@ -103,3 +105,87 @@ async def test_fields_that_a_server_refuses_are_changed_for_good(router_for):
     first, *_, last = server.requests
     assert (first["max_tokens"], first["stream_options"]) == (99, {"include_usage": True})
     assert last.keys() == {"model", "stream", "messages", "max_completion_tokens"}
+
+
+async def test_a_thought_signature_in_a_delta_of_its_own_goes_back_on_its_call(router_for):
+    extra = {"extra_content": {"google": {"thought_signature": "c2ln"}}}
+    frames = [read(A[:5], id="c1"), part(A[5:]), delta(tool_calls=[extra]), read(B, id="c2")]
+    first = await ask(await router_for(OpenAIServer([*frames, delta("stop"), DONE])))
+    assert first.calls == [("fs_read", {"path": "a"}), ("fs_read", {"path": "b"})]
+
+    after_restart = OpenAIServer(says("ok"))
+    async with direct(after_restart) as provider:
+        await provider.write(user("hi"), *results(first.reply))
+    one, two = after_restart.requests[0]["messages"][1]["tool_calls"]
+    assert (one["extra_content"], two.get("extra_content")) == (extra["extra_content"], None)
+
+
+async def test_openrouters_reasoning_goes_back_in_whole_blocks():
+    text = {"type": "reasoning.text", "index": 0}
+    sealed = {"type": "reasoning.encrypted", "data": "c2ln", "format": "google-gemini-v1"}
+    details = [text | {"text": "H"}, text | {"text": "m."}, text | {"signature": "s"}, sealed]
+    frames = [delta(reasoning=d.get("text"), reasoning_details=[d]) for d in details]
+    server = OpenAIServer([*frames, *says(calls=[("fs_list", {})])], says("ok"))
+    async with direct(server) as provider:
+        reply = (await provider.write()).reply()
+        await provider.write(user("hi"), *results(reply))
+    assert server.requests[1]["messages"][1]["reasoning_details"] == [
+        text | {"text": "Hm.", "signature": "s"},
+        sealed | {"id": reply.calls[0].id},
+    ]
+
+
+USAGES = {
+    "cache": (
+        {"prompt_tokens_details": {"cached_tokens": 5, "cache_write_tokens": 2}},
+        {"cache_read_tokens": 5, "cache_write_tokens": 2},
+    ),
+    "deepseek": ({"prompt_cache_hit_tokens": 5}, {"cache_read_tokens": 5}),
+    "reasoning only in the total": ({"total_tokens": 20}, {"output_tokens": 11}),
+    "free": ({"cost": 0}, {"cost": 0}),
+    "own key": (
+        {"cost": 0.25, "is_byok": True, "cost_details": {"upstream_inference_cost": 1}},
+        {"cost": 1.25},
+    ),
+}
+
+
+@pytest.mark.parametrize(("counts", "expected"), USAGES.values(), ids=USAGES)
+async def test_usage(counts, expected):
+    usage = {"choices": [], "usage": {"prompt_tokens": 9, "completion_tokens": 1} | counts}
+    async with direct(OpenAIServer([delta("stop", content="a"), usage, DONE])) as provider:
+        counted = (await provider.write()).last.usage
+    assert counted == Usage(**{"input_tokens": 9, "output_tokens": 1} | expected)
+
+
+async def test_only_a_client_of_this_format_is_left_what_is_not_read():
+    logprobs = {"content": [{"token": "b", "logprob": -1}]}
+    usage = {"prompt_tokens": 1, "completion_tokens_details": {"reasoning_tokens": 1}}
+    frames = [
+        delta(role="assistant", content="a", refusal=None),
+        {"choices": [{"delta": {"content": "b", "annotations": ["x"]}, "logprobs": logprobs}]},
+        delta("stop"),
+        {"choices": [], "usage": usage},
+    ]
+    frames = [{"id": "x", "system_fingerprint": "fp", "usage": None} | frame for frame in frames]
+    async with direct(OpenAIServer(frames, frames, says("a"))) as provider:
+        assert (await provider.write(client=client("openai"))).unread == [
+            {"system_fingerprint": "fp"},
+            {"choices": [{"index": 0, "delta": {"annotations": ["x"]}, "logprobs": logprobs}]},
+            {"usage": usage},
+        ]
+        assert not (await provider.write(client=client("anthropic"))).unread
+        assert not (await provider.write(client=client("openai"))).unread
+
+
+@pytest.mark.parametrize("server", [OpenAIServer, ResponsesServer, AnthropicServer])
+async def test_a_stream_that_is_cut_anywhere_before_its_end_has_failed(server):
+    frames = server.says("Half of ", "it", calls=[("fs_read", {"path": "a"})])
+    stream = b"".join(f if isinstance(f, bytes) else server.event(f) for f in frames)
+    endings = (b'"finish_reason": "', b'"stop_reason": "', b'"status": "completed", "output"')
+    cuts = range(0, max(map(stream.find, endings)) + 20, 41)
+    async with direct(server(*([stream[:cut]] for cut in cuts))) as provider:
+        for _ in cuts:
+            with pytest.raises(Setback) as raised:
+                await provider.write()
+            assert raised.value.trouble is Trouble.FAULT

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -8,13 +9,16 @@ from remit_core.pb import model_pb2 as pb
 from remit_core.pb.router_pb2 import Setup
 from remit_core.presets import Quirks
 from remit_router.hosted.anthropic import AnthropicWire
-from remit_router.hosted.framing import Events
+from remit_router.hosted.framing import Events, Lines
 from remit_router.hosted.model import extended
 from remit_router.hosted.openai import OpenAIWire
-from remit_router.hosted.wire import Target
+from remit_router.hosted.wire import Target, wire_for
+from remit_router.hosted import quirks
+from remit_router.history import with_valid_calls
+from tests.router import sdk_types
 from remit_router.model import History
 from remit_router.schemas import parameters
-from tests.router.servers import AnthropicServer, OpenAIServer
+from tests.router.servers import AnthropicServer, OpenAIServer, ResponsesServer
 from tests.router.talk import PICTURE, READ, results, user
 
 texts = st.sampled_from(["", " \n", '"]}']) | st.text(max_size=8)
@@ -34,16 +38,49 @@ requests = st.lists(steps, max_size=3).map(lambda steps: [m for step in steps fo
 
 @pytest.mark.parametrize(
     ("wire", "server"),
-    [(OpenAIWire(), OpenAIServer), (AnthropicWire(), AnthropicServer)],
-    ids=["openai", "anthropic"],
+    [("openai", OpenAIServer), ("responses", ResponsesServer), ("anthropic", AnthropicServer)],
 )
 @given(st.lists(requests, min_size=1, max_size=4), texts, st.booleans())
 def test_any_history_makes_a_valid_request(wire, server, requests, guidance, with_tools):
     setup = Setup(guidance=guidance, tools=[READ] * with_tools)
-    request, history = wire.open(Target("main/m", "m", Quirks()), setup), History()
+    target = Target("main/m", "m", quirks.known(wire, "", "m"))
+    request, history = wire_for(wire).open(target, setup), History()
     for messages in requests:
         history = extended(history, messages, request)
-        server.check(json.loads(b"".join(request.body(history, 0))))
+        body = json.loads(b"".join(request.body(history, 0)))
+        server.check(body)
+    sdk_types.check_request(wire, body)
+
+
+any_ids = st.sampled_from(["", "call_0", "call_00000001", "call_00000002", "a b", "abcdefghi"])
+loose_calls = st.builds(pb.ToolCall, id=any_ids | st.text(), name=texts, arguments=texts)
+loose_steps = st.lists(st.builds(pb.Reply, calls=st.lists(loose_calls, min_size=1, max_size=3)))
+
+
+@pytest.mark.parametrize(
+    ("form", "pattern"),
+    [("nine", "[A-Za-z0-9]{9}"), ("plain", "[A-Za-z0-9_-]+"), ("kimi", r"functions\.[\w-]+:\d+")],
+)
+@given(loose_steps, st.integers(0, 5))
+def test_call_ids_are_valid_distinct_and_stable(form, pattern, replies, kept):
+    def mended(replies):
+        return with_valid_calls([m for reply in replies for m in results(reply)], form, 0)
+
+    messages, earlier = mended(replies), mended(replies[:kept])
+    calls = [call for message in messages for call in message.reply.calls]
+    ids = [call.id for call in calls]
+    assert all(re.fullmatch(pattern, call_id) for call_id in ids)
+    assert len(set(ids)) == len(ids)
+    assert [m.result.call_id for m in messages if m.HasField("result")] == ids
+    assert all(isinstance(json.loads(call.arguments), dict) for call in calls)
+    assert messages[: len(earlier)] == earlier
+
+
+@given(st.lists(st.dictionaries(texts, texts)), st.sampled_from([b"\n", b"\r\n"]), st.integers(1, 9))
+def test_lines_survive_any_cut(frames, newline, size):
+    stream, lines = newline.join(json.dumps(frame).encode() for frame in frames), Lines()
+    read = [d for start in range(0, len(stream), size) for d in lines.feed(stream[start:][:size])]
+    assert [json.loads(data) for data in read + lines.flush()] == frames
 
 
 @given(
@@ -83,8 +120,8 @@ junk = st.recursive(
 )
 
 
-@given(junk)
-def test_one_tools_broken_schema_fails_no_request(schema):
-    offered = parameters(pb.Tool(input_schema=json.dumps(schema)))
+@given(junk, st.sampled_from(["usual", "gemini"]))
+def test_one_tools_broken_schema_fails_no_request(schema, rules):
+    offered = parameters(pb.Tool(input_schema=json.dumps(schema)), rules)
     assert offered["type"] == "object"
     assert not offered.keys() & {"anyOf", "allOf", "$ref"}

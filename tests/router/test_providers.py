@@ -3,9 +3,11 @@ import pytest
 
 from remit_core import contracts
 from remit_core.errors import Failed
-from remit_core.pb.router_pb2 import CheckModelRequest
+from remit_core.pb.router_pb2 import CheckModelRequest, Options
 from remit_core.pb.secrets_pb2 import SetSecretRequest
-from remit_core.presets import PRESETS
+from remit_core.presets import PRESETS, first_with_key
+from remit_core.provider_settings import Provider
+from tests.router.direct import account_of
 from remit_router.hosted.transport import transport_to
 from tests.router.servers import AnthropicServer, OpenAIServer, Plain
 from tests.router.talk import ask
@@ -96,3 +98,106 @@ async def test_loopback_is_never_proxied(run, router_for, monkeypatch):
     assert not proxy.headers
     assert transport_to(httpx.URL("http://outside.test")).proxy.url == proxy.origin
     assert transport_to(httpx.URL("http://inside.test")).proxy is None
+
+
+HEADERS = """
+[providers.main.headers]
+X-Title = "Remit"
+X-Team = { env = "TEAM" }
+Authorization = { secret = "GATE" }
+"""
+
+
+async def test_headers_come_from_anywhere_and_are_never_shown(run, start_services, monkeypatch):
+    server = await run(OpenAIServer(Plain(400, {"error": "blue and hunter2 are not welcome"})))
+    bus = await start_services(server.toml(HEADERS))
+    router = bus.client(contracts.Router)
+    with pytest.raises(Failed, match="no x-team header: TEAM is not set"):
+        await ask(router)
+    monkeypatch.setenv("TEAM", "blue")
+    secret = SetSecretRequest(name="GATE", value="Token hunter2")
+    await bus.client(contracts.Secrets).set_secret(secret)
+    with pytest.raises(Failed, match=r"\[key\] and \[key\] are not welcome"):
+        await ask(router)
+    sent = [server.headers[0][name] for name in ("x-title", "x-team", "authorization")]
+    assert sent == ["Remit", "blue", "Token hunter2"]
+
+
+async def test_body_and_quirks_in_the_settings(router_for):
+    settings = """
+    body = { top_k = 20, stream_options = { more = true } }
+    quirks = { limit_field = "n_predict", refuses = ["temperature"] }
+    """
+    server = OpenAIServer(OK)
+    router = await router_for(server, settings)
+    await ask(router, max_output_tokens=9, options=Options(temperature=1))
+    [request] = server.requests
+    assert (request["top_k"], request["n_predict"], request.get("temperature")) == (20, 9, None)
+    assert request["stream_options"] == {"include_usage": True, "more": True}
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"kind": "olama"}, 'the nearest is "ollama"'),
+        ({"kind": "openai_compatible"}, "needs a base_url"),
+        ({"kind": "command"}, "command.run"),
+        ({"kind": "local", "headers": {"a": "b"}}, "leave out headers"),
+        ({"headers": {"a": "b\nc"}}, "one line"),
+        ({"headers": {"a": {"env": "sk-123"}}}, "one line"),
+        ({"headers": {"X-Title: a": "b"}}, "no spaces or colons"),
+        ({"headers": {"Content-Length": "1"}}, "sets Content-Length itself"),
+        ({"body": {"model": "x"}}, 'sets "model" itself'),
+        ({"quirks": {"call_id": "nine"}}, 'the nearest is "call_ids"'),
+        ({"quirks": {"call_ids": "ten"}}, "'nine'"),
+        ({"quirks": {"largest_limit": -1}}, "largest_limit"),
+    ],
+)
+def test_settings_that_are_refused(keys, words):
+    with pytest.raises(ValueError, match=words):
+        Provider(**{"kind": "openai"} | keys)
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({"kind": "google"}, ("gemini", "gemini", "GEMINI_API_KEY")),
+        ({"kind": "llama_cpp"}, ("openai", "llamacpp", "")),
+        ({"kind": "lm_studio", "format": "responses"}, ("responses", "lmstudio", "")),
+        ({"kind": "openai_compatible", "base_url": "http://127.0.0.1:8000/v1"}, ("openai", "", "")),
+        ({"kind": "openai", "base_url": "https://api.groq.com/openai/v1"}, ("openai", "groq", "")),
+        ({"kind": "groq", "base_url": "https://api.groq.com.example/v1"}, ("openai", "groq", "")),
+        (
+            {"kind": "google", "base_url": f"{PRESETS['gemini'].base_url}/openai/"},
+            ("openai", "gemini", "GEMINI_API_KEY"),
+        ),
+    ],
+)
+def test_a_sections_format_quirks_and_key(keys, expected):
+    account = account_of(**keys)
+    assert (account.format, account.behaves_as, account.key_source) == expected
+
+
+@pytest.mark.parametrize(
+    ("host", "place"),
+    [("0.0.0.0", "http://0.0.0.0:11434"), (":80", "http://127.0.0.1"), ("https://a/", "https://a")],
+)
+def test_ollamas_own_variable(monkeypatch, host, place):
+    monkeypatch.setenv("OLLAMA_HOST", host)
+    assert account_of(kind="ollama").place == place
+
+
+@pytest.mark.parametrize(
+    ("keys", "has_local_model", "default"),
+    [
+        (["GEMINI", "GROQ"], False, "groq"),
+        (["GEMINI"], True, None),
+        (["GEMINI"], False, "gemini"),
+        (["VOYAGE"], False, None),
+    ],
+)
+def test_a_stray_key_does_not_take_the_default(monkeypatch, keys, has_local_model, default):
+    monkeypatch.setattr("remit_core.presets.find_spec", lambda _: has_local_model)
+    for key in keys:
+        monkeypatch.setenv(f"{key}_API_KEY", "key")
+    assert first_with_key() == default

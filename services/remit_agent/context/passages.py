@@ -12,7 +12,7 @@ from remit_core.pb.events_pb2 import Fold, Injection, UserMessage, Withholding
 from remit_core.pb.model_pb2 import Message, Reply, ToolResult
 
 BYTES_PER_TOKEN = 4
-CALL_BYTES = 32  # What frames a call, its id included.
+FRAME_BYTES = 32  # Around a reply, and around each of its calls.
 IMAGE_TOKENS = 1600
 # Counting an image's bytes too keeps a request well under the providers' limits on size.
 IMAGE_BYTES_PER_TOKEN = 150
@@ -172,4 +172,5 @@ def _tokens(messages: Iterable[Message]) -> int:
 def _shown_bytes(reply: Reply) -> int:
     """Its signature, its repairs and the like are kept for the record, or cost no tokens."""
     calls = [call.name + call.arguments for call in reply.calls]
-    return len("".join([reply.text, reply.reasoning, *calls]).encode()) + CALL_BYTES * len(calls)
+    written = "".join([reply.text, reply.reasoning, *calls])
+    return len(written.encode()) + FRAME_BYTES * (1 + len(calls))

@@ -1,6 +1,7 @@
 """Where a provider is, and which key may be sent there."""
 
 import os
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -102,16 +103,20 @@ class Account:
 
     def _parsed(self, url: str) -> httpx.URL:
         with suppress(httpx.InvalidURL):
-            if "://" not in url and self.preset.wire == "ollama":  # As OLLAMA_HOST may be.
-                parsed = httpx.URL(f"http://{url.rstrip('/')}")
-                usual = httpx.URL(self.preset.base_url)
-                url = str(
-                    parsed.copy_with(host=parsed.host or usual.host, port=parsed.port or usual.port)
-                )
+            if "://" not in url and self.preset.wire == "ollama":
+                url = _from_ollama_host(url)
             parsed = httpx.URL(url.rstrip("/"))
             if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 2**16:
                 return parsed
         raise Failed(f"{self.url_setting} is not a URL. Write it like http://127.0.0.1:8000/v1.")
+
+
+def _from_ollama_host(address: str) -> str:
+    """OLLAMA_HOST may leave out the scheme, and then the host or the port too."""
+    address = address.rstrip("/")
+    host = "127.0.0.1" * address.startswith(":")
+    port = "" if re.search(r":\d+$", address) else ":11434"
+    return f"http://{host}{address}{port}"
 
 
 def _advice(what: str, variable: str | None, secret: str | None) -> str:

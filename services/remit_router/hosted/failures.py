@@ -124,15 +124,18 @@ class Failure(Exception):
         if 300 <= status < 400:
             failure = cls(Cause.NOT_AN_API, f"it redirects to {response.headers.get('location')}")
         failure.said = failure.said or f"HTTP {status}"
-        limited = failure.cause is Cause.RATE
-        if failure.retry_after is None or "retry-after" in response.headers:
-            failure.retry_after = retry_after.in_headers(response.headers, rate_limited=limited)
+        waits = (
+            retry_after.asked(response.headers),
+            failure.retry_after,
+            retry_after.until_reset(response.headers) if failure.cause is Cause.RATE else None,
+        )
+        failure.retry_after = next((wait for wait in waits if wait is not None), None)
         return failure
 
     @classmethod
     def of_report(cls, report: Any, status: int = 0) -> "Failure":
         """From an error's JSON, in any of the shapes that servers give it."""
-        said = report = report[0] if isinstance(report, list) and report else report
+        said = report = _unquoted(report[0] if isinstance(report, list) and report else report)
         while isinstance(said, dict):
             if not status and str(said.get("code")).isdecimal():
                 status = int(said["code"])
@@ -206,6 +209,15 @@ def how_to_name_model(account: Account) -> str:
 
 def listing(names: Sequence[str], most: int = 12) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def _unquoted(report: Any, depth: int = 4) -> Any:
+    """A validator quotes its input, whose words must not be taken for the provider's."""
+    if isinstance(report, list) and depth:
+        return [_unquoted(item, depth - 1) for item in report]
+    if isinstance(report, dict) and depth:
+        return {key: _unquoted(item, depth - 1) for key, item in report.items() if key != "input"}
+    return report
 
 
 def _without(secrets: Sequence[str], text: str) -> str:

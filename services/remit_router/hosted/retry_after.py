@@ -14,14 +14,14 @@ _IN_WORDS = rf"(?:retryDelay\W+|(?:try again|retry) in )({_SPAN})\b"
 _EPOCH = 10**9  # A number of seconds above this is a time, and no span.
 
 
-def in_headers(headers: Mapping[str, str], *, rate_limited: bool) -> float | None:
+def asked(headers: Mapping[str, str]) -> float | None:
     if (milliseconds := _seconds(headers.get("retry-after-ms", ""))) is not None:
         return milliseconds / 1000
-    if (seconds := _seconds(headers.get("retry-after", ""))) is not None:
-        return seconds
-    if not rate_limited:
-        return None
-    # There is a pair of headers for each limit. Only those that are used up hold anything up.
+    return _seconds(headers.get("retry-after", ""))
+
+
+def until_reset(headers: Mapping[str, str]) -> float | None:
+    """There is a pair of headers for each limit. Only those that are used up hold anything up."""
     resets = [
         (headers.get(name.replace("reset", "remaining"), "0"), seconds)
         for name, value in headers.items()
