@@ -28,7 +28,6 @@ class History(NamedTuple):
     chunks: Chunks = (b"",)
     last_kind: str = ""
     calls: int = 0  # How many it holds.
-    marks: int = 0  # A client's own cache breakpoints in it.
     unsigned: bool = False  # The calls since the user last spoke began without signed reasoning.
 
 

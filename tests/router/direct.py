@@ -19,7 +19,9 @@ from tests.router.talk import READ, results, user
 
 
 def native(wire, fields=None, essential=""):
-    return Native(wire=wire, json=json.dumps(fields).encode() if fields else b"", essential=essential)
+    return Native(
+        wire=wire, json=json.dumps(fields).encode() if fields else b"", essential=essential
+    )
 
 
 def client(wire, fields=None, **more):
@@ -80,7 +82,9 @@ class Direct(HostedProvider):
             opened = await self.open(model, Setup(tools=tools, **setup))
             history = opened.extend(History(), messages or [user("hi")])
             try:
-                return Written([p async for p in opened.generate(history, limit) if isinstance(p, Piece)])
+                return Written(
+                    [p async for p in opened.generate(history, limit) if isinstance(p, Piece)]
+                )
             except Setback as setback:
                 if setback.trouble is not Trouble.ADAPTED:
                     raise

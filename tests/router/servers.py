@@ -25,6 +25,7 @@ class ScriptedServer:
     """Each answer is a `Plain`, or a list of frames: JSON, raw bytes, an event to await, RESET."""
 
     kind = chat_path = base_path = ""
+    media_type = "text/event-stream"
 
     def __init__(self, *answers, models=("m",), pages=None):
         """A model is a name or a whole row. `pages` are the answers to other GETs, by path."""
@@ -40,10 +41,7 @@ class ScriptedServer:
     @asynccontextmanager
     async def running(self):
         app = web.Application(client_max_size=2**26)
-        app.router.add_post(self.chat_path, self._chat)
-        app.router.add_get("/v1/models", self._models)
-        app.router.add_post("/v1/embeddings", self._embed)
-        app.router.add_get("/{path:.*}", self._page)
+        self.routes(app.router)
         runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1)
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", 0).start()
@@ -53,6 +51,13 @@ class ScriptedServer:
             yield self
         finally:
             await runner.cleanup()
+
+    def routes(self, router):
+        router.add_post(self.chat_path, self._chat)
+        router.add_get("/v1/models", self._models)
+        router.add_post("/v1/embeddings", self._embed)
+        for path in self.pages:
+            router.add_get(path, self._page)
 
     def toml(self, extra=""):
         return f'[providers.main]\nkind = "{self.kind}"\nbase_url = "{self.url}"\n{extra}\n'
@@ -67,8 +72,7 @@ class ScriptedServer:
         return web.json_response({"data": rows})
 
     async def _page(self, request):
-        page = self.pages.get(request.path)
-        return _plain(Plain(404) if page is None else Plain(200, page))
+        return web.json_response(self.pages[request.path])
 
     async def _embed(self, request):
         self.requests.append(await request.json())
@@ -86,7 +90,7 @@ class ScriptedServer:
         answer = self.answers.pop(0)
         if isinstance(answer, Plain):
             return _plain(answer)
-        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        response = web.StreamResponse(headers={"content-type": self.media_type})
         await response.prepare(request)
         try:
             for frame in answer:

@@ -74,7 +74,11 @@ async def test_anthropic_is_given_the_room_that_there_is():
 @pytest.mark.parametrize(
     ("options", "complaint", "field"),
     [
-        (Options(temperature=0), "Unsupported value: 'temperature' does not support 0", "temperature"),
+        (
+            Options(temperature=0),
+            "Unsupported value: 'temperature' does not support 0",
+            "temperature",
+        ),
         (Options(seed=1), 'Unknown name "seed": Cannot find field.', "seed"),
         (
             Options(reasoning_effort="low"),

@@ -7,17 +7,14 @@ from hypothesis import strategies as st
 
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.router_pb2 import Setup
-from remit_core.presets import Quirks
-from remit_router.hosted.anthropic import AnthropicWire
+from remit_router.history import with_valid_calls
+from remit_router.hosted import quirks
 from remit_router.hosted.framing import Events, Lines
 from remit_router.hosted.model import extended
-from remit_router.hosted.openai import OpenAIWire
 from remit_router.hosted.wire import Target, wire_for
-from remit_router.hosted import quirks
-from remit_router.history import with_valid_calls
-from tests.router import sdk_types
 from remit_router.model import History
 from remit_router.schemas import parameters
+from tests.router import sdk_types
 from tests.router.servers import AnthropicServer, OpenAIServer, ResponsesServer
 from tests.router.talk import PICTURE, READ, results, user
 
@@ -76,7 +73,9 @@ def test_call_ids_are_valid_distinct_and_stable(form, pattern, replies, kept):
     assert messages[: len(earlier)] == earlier
 
 
-@given(st.lists(st.dictionaries(texts, texts)), st.sampled_from([b"\n", b"\r\n"]), st.integers(1, 9))
+@given(
+    st.lists(st.dictionaries(texts, texts)), st.sampled_from([b"\n", b"\r\n"]), st.integers(1, 9)
+)
 def test_lines_survive_any_cut(frames, newline, size):
     stream, lines = newline.join(json.dumps(frame).encode() for frame in frames), Lines()
     read = [d for start in range(0, len(stream), size) for d in lines.feed(stream[start:][:size])]

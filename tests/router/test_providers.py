@@ -7,8 +7,8 @@ from remit_core.pb.router_pb2 import CheckModelRequest, Options
 from remit_core.pb.secrets_pb2 import SetSecretRequest
 from remit_core.presets import PRESETS, first_with_key
 from remit_core.provider_settings import Provider
-from tests.router.direct import account_of
 from remit_router.hosted.transport import transport_to
+from tests.router.direct import account_of
 from tests.router.servers import AnthropicServer, OpenAIServer, Plain
 from tests.router.talk import ask
 

@@ -24,7 +24,12 @@ REPORTS = {
     "vllm": ({"owned_by": "vllm", "max_model_len": 9, "root": "QwQ-32B"}, Traits(9, True, True)),
     "groq": ({"context_window": 9}, Traits(9)),
     "mistral": (
-        {"id": "m-1", "aliases": ["m"], "max_context_length": 9, "capabilities": {"function_calling": False}},
+        {
+            "id": "m-1",
+            "aliases": ["m"],
+            "max_context_length": 9,
+            "capabilities": {"function_calling": False},
+        },
         Traits(9, False),
     ),
     "llama.cpp": ({"id": "any.gguf", "owned_by": "llamacpp"}, Traits(2048, False)),

@@ -11,7 +11,9 @@ from tests.router.servers import Plain, ResponsesServer
 from tests.router.talk import Turn, results, user
 
 says = ResponsesServer.says
-LOOKS = says("I will ", "look.", calls=[("fs_read", {"path": "a"})], thinking="Hm.", phase="commentary")
+LOOKS = says(
+    "I will ", "look.", calls=[("fs_read", {"path": "a"})], thinking="Hm.", phase="commentary"
+)
 
 
 def test_the_stand_in_speaks_as_the_sdk_expects():

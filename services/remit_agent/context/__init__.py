@@ -43,7 +43,9 @@ class Context:
     def add(self, sequence: int, event: Event, kind: str) -> None:
         match kind:
             case "reply":
-                self.measured = (event.reply.usage.input_tokens, self.tokens)
+                # Otherwise the count is that of several requests, or a guess.
+                if not (event.reply.corrections or event.reply.usage.estimated):
+                    self.measured = (event.reply.usage.input_tokens, self.tokens)
                 if event.reply.calls:
                     self._calling, self._results = (sequence, event.reply), {}
                 else:

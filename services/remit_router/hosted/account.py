@@ -8,9 +8,9 @@ from typing import NamedTuple
 import httpx
 
 from remit_core import contracts, provider_settings
-from remit_core.errors import Failed, NotFound
-from remit_core.pb.vault_pb2 import GetSecretRequest
+from remit_core.errors import Failed
 from remit_core.presets import PRESETS
+from remit_router.keys import Source
 
 _SHORTEST_SECRET = 8
 
@@ -44,62 +44,43 @@ class Account:
         hosted = (
             n for n, p in PRESETS.items() if p.key_env and f"{p.base_url}/".startswith(origin)
         )
-        self.vendor = next(hosted, "" if preset.key_env else section.kind)
-        self.official = bool(preset.key_env) and self.vendor == section.kind
+        self.vendor = next(hosted, "")
+        self.official = self.vendor == section.kind
         # Whose quirks it has. Two kinds also stand for any server of their format.
         generic = section.kind in ("openai", "anthropic")
         self.behaves_as = self.vendor or ("" if generic else section.kind)
         compatible = preset.wire == "gemini" and self.url.path.endswith("/openai")
         self.format = section.format or ("openai" if compatible else preset.wire)
 
-        self._secret = section.api_key_secret
-        self._variable = section.api_key_env
-        self._key_needed = bool(self._secret or self._variable or self.official)
+        self._key = Source("key", section.api_key_env or "", section.api_key_secret or "")
+        self._key_needed = bool(self.key_source or self.official)
         # A preset's usual key goes where the provider's own client would send it, and no further.
-        if not (self._secret or self._variable) and (self.official or from_environment):
-            self._variable = preset.key_env
+        if not self.key_source and (self.official or from_environment):
+            self._key = Source("key", preset.key_env)
 
     def __str__(self) -> str:
         return f'Provider "{self.name}"'
 
     @property
     def key_source(self) -> str:
-        return f'the secret "{self._secret}"' if self._secret else self._variable or ""
+        return str(self._key)
 
     @property
     def key_advice(self) -> str:
-        if self._secret or self._variable:
-            return _advice("key", self._variable, self._secret)
+        if self.key_source:
+            return self._key.advice
         return f"Set api_key_env or api_key_secret under [providers.{self.name}] in remit.toml."
 
     async def access(self) -> Access:
-        key = await self._value("key", self._variable, self._secret, needed=self._key_needed)
+        key = await self._key.value(self._vault, self, needed=self._key_needed)
         headers, secrets = [], [key] if key else []
         for name, (text, variable, secret) in self.section.headers.items():
             if variable or secret:
-                text = await self._value(f"{name} header", variable, secret, needed=True)
+                text = await Source(f"{name} header", variable, secret).value(self._vault, self)
             if variable or secret or len(text) >= _SHORTEST_SECRET:
                 secrets.append(text)
             headers.append((name, text))
         return Access(key, tuple(headers), tuple(secrets))
-
-    async def _value(
-        self, what: str, variable: str | None, secret: str | None, *, needed: bool
-    ) -> str:
-        value = os.environ.get(variable, "").strip() if variable else ""
-        if secret:
-            with suppress(NotFound):
-                value = (await self._vault.get_secret(GetSecretRequest(name=secret))).value.strip()
-        if (value or not needed) and value.isascii() and value.isprintable():
-            return value
-        source = f'the secret "{secret}"' if secret else variable
-        fault = (
-            f"cannot be sent its {what}: {source} holds a line break or another character that no "
-            f"{what} has"
-            if value
-            else f"has no {what}: {source} is not set"
-        )
-        raise Failed(f"{self} {fault}. {_advice(what, variable, secret)}")
 
     def _parsed(self, url: str) -> httpx.URL:
         with suppress(httpx.InvalidURL):
@@ -117,9 +98,3 @@ def _from_ollama_host(address: str) -> str:
     host = "127.0.0.1" * address.startswith(":")
     port = "" if re.search(r":\d+$", address) else ":11434"
     return f"http://{host}{address}{port}"
-
-
-def _advice(what: str, variable: str | None, secret: str | None) -> str:
-    if secret:
-        return f"Store a valid {what} with `remit secrets set {secret}`."
-    return f"Set {variable} to a valid {what} in the environment that Remit starts in."

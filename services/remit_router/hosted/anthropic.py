@@ -117,7 +117,8 @@ class AnthropicRequest(Request):
         if form != "budget":
             return {"thinking": {"type": "adaptive", "display": "summarized"}}
         budget = min(_BUDGETS.get(effort, limit), limit * 3 // 4)
-        if budget < _SMALLEST_BUDGET:
+        # It cannot be turned on in the midst of a series of calls.
+        if budget < _SMALLEST_BUDGET or history.unsigned:
             return {}
         return {"thinking": {"type": "enabled", "budget_tokens": budget}}
 

@@ -14,7 +14,6 @@ _FINISHES = {
     "refusal": pb.FINISH_REFUSED,
 }
 _READ = frozenset({"id", "type", "role", "model", "content", "usage", "stop_reason"})
-_READ_BLOCKS = ("text", "thinking", "tool_use")
 _COUNTED = frozenset({*_INPUTS, "output_tokens"})
 # A client is told these by the reply's finish.
 _PLAIN_STOPS = (None, "end_turn", "tool_use", "max_tokens", "refusal")
@@ -27,23 +26,19 @@ class AnthropicDraft(Draft):
         self._blocks: dict[int, Json] = {}
         self._written: dict[int, list[str]] = {}  # Of each block of text or of thinking.
         self._counts: Json = {}
-        self._content: list[Json] = []  # Of a whole message that has more than Remit reads.
+        self._relayed: set[int] = set()  # The blocks of which a client has been left a frame.
 
     def read(self, frame: Json) -> None:
         match frame.get("type"):
             case "content_block_delta":
-                if not self._read_delta(frame["index"], frame["delta"]) and self.keeps_unread:
-                    self.leave(frame)
+                if not self._read_delta(frame["index"], frame["delta"]):
+                    self._relay(frame)
             case "content_block_start":
                 self.cut()
-                if (
-                    not self._read_block(frame["index"], frame["content_block"])
-                    and self.keeps_unread
-                ):
-                    self.leave(frame)
-            case "content_block_stop":
-                if self.keeps_unread and self._blocks[frame["index"]]["type"] not in _READ_BLOCKS:
-                    self.leave(frame)
+                if not self._read_block(frame["index"], frame["content_block"]):
+                    self._relay(frame)
+            case "content_block_stop" if frame["index"] in self._relayed:
+                self._relay(frame)
             case "message_start":
                 if rest := self._read_totals(frame["message"]):
                     self.leave({"type": "message_start", "message": rest})
@@ -56,10 +51,6 @@ class AnthropicDraft(Draft):
                 self.finish = self.finish or pb.FINISH_COMPLETE
             case "message":
                 self._read_whole(frame)
-
-    def leave(self, unread: Json) -> None:
-        self.cut()
-        super().leave(unread)
 
     def signed(self) -> list[Json]:
         """Its thinking. If that is not all at the start, the rest too, which shows its places."""
@@ -75,7 +66,14 @@ class AnthropicDraft(Draft):
             elif kind == "thinking" and block.get("signature"):
                 blocks.append(block | {"thinking": written})
         thinking = [block for block in blocks if block["type"] in THINKING]
-        return self._content or (thinking if blocks[: len(thinking)] == thinking else blocks)
+        return thinking if blocks[: len(thinking)] == thinking else blocks
+
+    def _relay(self, frame: Json) -> None:
+        """In a piece of its own, since its place among the blocks matters."""
+        if self.keeps_unread:
+            self._relayed.add(frame["index"])
+            self.cut()
+            self.leave(frame, at_once=True)
 
     def _read_whole(self, message: Json) -> None:
         content = message["content"]
@@ -83,7 +81,7 @@ class AnthropicDraft(Draft):
         rest = self._read_totals(message)
         self.finish = self.finish or pb.FINISH_COMPLETE
         if self.keeps_unread and not all(read):
-            self._content = content
+            rest["content"] = content
         if rest:
             self.leave({"type": "message"} | rest)
 

@@ -77,8 +77,8 @@ class ChatDraft(Draft):
                 if reason in _FAULTS:
                     raise Failure.of_report(choice) if "error" in choice else Failure(Cause.DROPPED)
                 self.finish = _FINISHES.get(reason) or self.finish or pb.FINISH_COMPLETE
-        if self.keeps_unread and (unread := self._unread(frame)):
-            self.leave(unread)
+        if self.keeps_unread and (unread := self._left_of(frame)):
+            self.leave(unread, at_once="choices" in unread)
 
     def close(self) -> None:
         super().close()
@@ -157,7 +157,7 @@ class ChatDraft(Draft):
         if extra := part.get("extra_content"):
             self._signed_calls[place] = {"extra_content": extra}
 
-    def _unread(self, frame: Json) -> Json:
+    def _left_of(self, frame: Json) -> Json:
         unread = {}
         for name, value in frame.items():
             # What every frame repeats, such as system_fingerprint, is passed on once.

@@ -25,6 +25,7 @@ class Draft:
         self._wire = wire
         self._token_limit = token_limit
         self._pieces: list[Piece] = []
+        self._unread: list[Json] = []
         self.notices: list[pb.Notice] = []  # For the person, just before the last piece.
         self.keeps_unread = keeps_unread
         self.text: list[str] = []
@@ -50,9 +51,11 @@ class Draft:
     def close(self) -> None:
         self.closed = True
 
-    def leave(self, unread: Json) -> None:
-        """Hands a client what Remit has no place for, with what has been read so far."""
-        self._pieces.append(self._piece(orjson.dumps([unread])))
+    def leave(self, unread: Json, *, at_once: bool = False) -> None:
+        """Hands a client what Remit has no place for, as a rule with the next piece."""
+        self._unread.append(unread)
+        if at_once:
+            self._pieces.append(self._piece())
 
     def cut(self) -> None:
         """Keeps what has been read so far apart from what follows."""
@@ -76,12 +79,14 @@ class Draft:
             finish = pb.FINISH_LENGTH
         kept = self.signed()
         signed = pb.Native(wire=self._wire, json=orjson.dumps(kept)) if kept else None
-        *pieces, last = self.take() or [Piece()]
-        end = End(calls=calls, finish=finish)
-        return [*pieces, Piece(last.text, last.reasoning, end, self.usage, signed, last.unread)]
+        return [*self._pieces, self._piece(End(calls=calls, finish=finish), self.usage, signed)]
 
-    def _piece(self, unread: bytes = b"") -> Piece:
-        piece = Piece("".join(self.text), "".join(self.reasoning), unread=unread)
+    def _piece(
+        self, end: End | None = None, usage: pb.Usage | None = None, signed: pb.Native | None = None
+    ) -> Piece:
+        unread = orjson.dumps(self._unread) if self._unread else b""
+        piece = Piece("".join(self.text), "".join(self.reasoning), end, usage, signed, unread)
+        self._unread.clear()
         self.text.clear()
         self.reasoning.clear()
         return piece

@@ -177,7 +177,7 @@ class Failure(Exception):
         if self.cause is Cause.KEY:  # Never in the provider's words, which quote parts of the key.
             what = f"refused the key in {account.key_source}" if access.key else "needs a key"
             return f"{account} {what}."
-        said = f" ({_without(access.secrets, self.said)})" if self.said else ""
+        said = f" ({without_secrets(access.secrets, self.said)})" if self.said else ""
         return f"{account} {_MESSAGES[self.cause][0].format(account=account, said=said)}."
 
     def explain(self, account: Account, access: Access) -> Failed:
@@ -197,6 +197,8 @@ def unknown_model(account: Account, model: str, offered: Sequence[str]) -> Faile
         hint = f" Did you mean {' or '.join(f'{account.name}/{name}' for name in near)}?"
     else:
         hint = f" It has {listing(offered)}." if offered else ""
+    if account.behaves_as == "ollama":
+        hint += f" Get it with `ollama pull {model}`."
     return Failed(
         f'{account} has no model "{model}".{hint} {how_to_name_model(account)} One named with '
         '--model or /model holds until --model "" or /model default.'
@@ -220,7 +222,7 @@ def _unquoted(report: Any, depth: int = 4) -> Any:
     return report
 
 
-def _without(secrets: Sequence[str], text: str) -> str:
+def without_secrets(secrets: Sequence[str], text: str) -> str:
     """One short, printable line, less every word that holds a secret or a telling part of one."""
     keys = [word for secret in secrets for word in secret.split()]
     parts = {key[start : start + 8] for key in keys for start in range(max(1, len(key) - 7))}

@@ -27,12 +27,22 @@ def extended(history: History, messages: Sequence[Message], request: Request) ->
         messages = alternating(messages, previous, fillers=quirks.turns != "free")
     elif quirks.turns == "alternate":
         messages = alternating(messages, previous, prefill=True)
-    messages = with_valid_calls(messages, quirks.call_ids, 0)
+    messages = with_valid_calls(messages, quirks.call_ids, history.calls)
     if not (entries := request.encode(messages, history)):
         return history
     more = orjson.dumps(entries)[1:-1]
     chunks = appended(history.chunks, b"," + more if previous else more)
-    return History(chunks, kind_of(messages[-1]))
+    calls, unsigned, previous = history.calls, history.unsigned, history.last_kind
+    for message in messages:
+        kind = kind_of(message)
+        if kind == "reply":
+            calls += len(message.reply.calls)
+            if previous != "result":
+                unsigned = bool(message.reply.calls) and not request.signed(message.reply)
+        elif kind == "user" and previous != "result":
+            unsigned = False
+        previous = kind
+    return History(chunks, previous, calls, unsigned)
 
 
 class HostedModel:

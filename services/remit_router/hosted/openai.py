@@ -1,14 +1,9 @@
 """OpenAI's API, as OpenAI and its many imitators offer it."""
 
-import base64
-import struct
-from typing import Any
-
 import orjson
 
-from remit_core.errors import Rejected
 from remit_core.pb.router_pb2 import EmbedRequest, EmbedResponse, Setup
-from remit_router.hosted import reports
+from remit_router.hosted import reports, vectors
 from remit_router.hosted.chat import ChatRequest
 from remit_router.hosted.chat_draft import read_usage
 from remit_router.hosted.draft import Json
@@ -38,28 +33,17 @@ class OpenAIWire(Wire):
 
     async def embed(self, endpoint: Endpoint, model: str, request: EmbedRequest) -> EmbedResponse:
         client, provider = request.client, endpoint.account.behaves_as
-        fields: Json = orjson.loads(client.unknown_fields or b"{}")
-        fields["input"] = list(request.inputs)
+        fields: Json = {"input": list(request.inputs)}
         if request.dimensions:
             renamed = provider in ("voyage", "mistral")
             fields["output_dimension" if renamed else "dimensions"] = request.dimensions
         if provider in ("openai", "voyage"):  # A quarter of the bytes, but not all servers have it.
             fields["encoding_format"] = "base64"
-        if client.native.wire == "openai":
-            fields |= orjson.loads(client.native.json or b"{}")
-        elif client.native.essential:
-            raise Rejected(f"{endpoint.account} cannot be sent {client.native.essential}.")
+        fields |= orjson.loads(client.unknown_fields or b"{}")
+        fields |= orjson.loads(client.native.json or b"{}")
         answer = await endpoint.post("/embeddings", fields | {"model": model})
         rows = sorted(answer["data"], key=lambda row: row.get("index") or 0)
-        if request.inputs and len(rows) != len(request.inputs):
-            raise ValueError("not one vector for each input")
-        response = EmbedResponse(vectors=[_packed(row["embedding"]) for row in rows])
+        response = vectors.embedded(request, [row["embedding"] for row in rows], 0)
         counts = answer.get("usage") or {}
         read_usage({"prompt_tokens": counts.get("total_tokens")} | counts, response.usage)
         return response
-
-
-def _packed(vector: Any) -> bytes:
-    if isinstance(vector, str):
-        return base64.b64decode(vector)
-    return struct.pack(f"<{len(vector)}f", *map(float, vector))

@@ -61,7 +61,8 @@ class HostedProvider:
 
     def is_local(self, model: str) -> bool:
         # Ollama hands such models on to its own service.
-        return self._is_local and not model.lower().endswith((":cloud", "-cloud"))
+        remote = model.lower().endswith((":cloud", "-cloud")) or self._about(model).report.remote
+        return self._is_local and not remote
 
     async def credential(self) -> str:
         return sha256(repr(await self._account.access()).encode()).hexdigest()[:8]

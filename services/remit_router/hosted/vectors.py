@@ -1,5 +1,6 @@
-"""What the formats that no client speaks share in making embeddings."""
+"""What the formats share in making embeddings."""
 
+import base64
 import struct
 from collections.abc import Sequence
 
@@ -20,9 +21,14 @@ def passed_on(request: EmbedRequest, endpoint: Endpoint) -> Json:
 
 
 def embedded(
-    request: EmbedRequest, vectors: Sequence[Sequence[float]], tokens: int
+    request: EmbedRequest, vectors: Sequence[Sequence[float] | str], tokens: int
 ) -> EmbedResponse:
-    if len(vectors) != len(request.inputs):
+    if request.inputs and len(vectors) != len(request.inputs):
         raise ValueError("not one vector for each input")
-    packed = [struct.pack(f"<{len(vector)}f", *map(float, vector)) for vector in vectors]
-    return EmbedResponse(vectors=packed, usage=Usage(input_tokens=tokens))
+    return EmbedResponse(vectors=map(_packed, vectors), usage=Usage(input_tokens=tokens))
+
+
+def _packed(vector: Sequence[float] | str) -> bytes:
+    if isinstance(vector, str):
+        return base64.b64decode(vector)
+    return struct.pack(f"<{len(vector)}f", *map(float, vector))

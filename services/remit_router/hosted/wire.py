@@ -43,6 +43,7 @@ class Report(NamedTuple):
     # The preset of the program that serves it.
     server: str = ""
     quirks: Mapping[str, Any] = {}
+    remote: bool = False  # The server hands its requests on to another machine.
 
 
 class Target(NamedTuple):

@@ -82,7 +82,7 @@ class Routes:
 
     def _default(self) -> tuple[str, str]:
         for name, section in self._settings.providers.items():
-            if section.kind != "voyage":
+            if PRESETS[section.kind].chats:
                 return name, f"[providers.{name}] is the first provider in remit.toml"
         if preset := first_with_key():
             return preset, f"{PRESETS[preset].key_env} is set"
