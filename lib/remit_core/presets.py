@@ -24,9 +24,10 @@ class Quirks(NamedTuple):
     seed_field: str = "seed"
     # Whether usage has to be asked for, with `stream_options`.
     asks_usage: bool = True
-    # Fields that are left out of every request, and of those in which the model reasons.
+    # Fields that are left out: always, when the model reasons, and beside a temperature.
     refuses: tuple[str, ...] = ()
     refuses_in_reasoning: tuple[str, ...] = ()
+    refuses_with_temperature: tuple[str, ...] = ()
     # Whether it reasons when it is not told what effort to make.
     reasons: bool = False
     # Where it is given back the reasoning behind its calls: a field, "<think>", or nowhere.

@@ -6,10 +6,8 @@ cache and for the provider's. A reply and its results always come in one batch.
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
-from itertools import count
-
-import orjson
+from collections import deque
+from collections.abc import Iterable
 
 from remit_core.pb import model_pb2 as pb
 from remit_core.tool_names import replayable
@@ -23,7 +21,7 @@ _OUTCOMES = {
     pb.OUTCOME_REFUSED: "[not run] ",
     pb.OUTCOME_UNKNOWN: "[outcome unknown] ",
 }
-_GOOD_IDS = {"plain": r"[A-Za-z0-9_-]{1,40}", "nine": r"[A-Za-z0-9]{9}"}
+_GOOD_IDS = {"plain": re.compile(r"[A-Za-z0-9_-]{1,40}"), "nine": re.compile(r"[A-Za-z0-9]{9}")}
 
 
 def kind_of(message: pb.Message) -> str:
@@ -62,29 +60,25 @@ def alternating(
     return mended
 
 
-def with_valid_calls(messages: Sequence[pb.Message], ids: str, earlier: int) -> list[pb.Message]:
-    """Arguments are objects, and ids have the form `ids`. `earlier` calls came before these."""
-    mended: list[pb.Message] = []
-    numbers = count(earlier)
+def with_call_ids(messages: Iterable[pb.Message], form: str, earlier: int) -> list[pb.Message]:
+    """Distinct ones of that form, on calls and results. `earlier` calls came before these."""
+    mended = []
     taken: set[str] = set()
-    renamed: dict[str, list[str]] = {}
+    awaited: deque[str] = deque()
     for message in messages:
-        if calls := message.reply.calls:
-            renamed, original = {}, message
-            for place, call in enumerate(calls):
-                call_id = _call_id(call, ids, next(numbers), taken)
-                taken.add(call_id)
-                renamed.setdefault(call.id, []).append(call_id)
-                arguments = call.arguments if _is_object(call.arguments) else "{}"
-                if (call_id, arguments) != (call.id, call.arguments):
-                    message = _copy(message) if message is original else message
-                    changed = message.reply.calls[place]
-                    changed.id, changed.arguments = call_id, arguments
-        elif message.HasField("result"):
-            call_id = (renamed.get(message.result.call_id) or [message.result.call_id]).pop(0)
-            if call_id != message.result.call_id:
+        if message.HasField("result"):
+            if awaited and (call_id := awaited.popleft()) != message.result.call_id:
                 message = _copy(message)
                 message.result.call_id = call_id
+        elif calls := message.reply.calls:
+            awaited.clear()
+            for call in calls:
+                awaited.append(_call_id(call, form, earlier + len(taken), taken))
+                taken.add(awaited[-1])
+            if [*awaited] != [call.id for call in calls]:
+                message = _copy(message)
+                for call, call_id in zip(message.reply.calls, awaited, strict=True):
+                    call.id = call_id
         mended.append(message)
     return mended
 
@@ -93,19 +87,10 @@ def _call_id(call: pb.ToolCall, form: str, number: int, taken: set[str]) -> str:
     """It depends on nothing that comes later, so it is the same in every request."""
     if form == "kimi":
         return f"functions.{replayable(call.name)}:{number}"
-    if form == "any":
-        return call.id or f"call{number:05}"
     call_id = call.id
-    while call_id in taken or not re.fullmatch(_GOOD_IDS[form], call_id):
+    while call_id in taken or not _GOOD_IDS[form].fullmatch(call_id):
         call_id = hashlib.sha256(f"{call_id}:{number}".encode()).hexdigest()[:9]
     return call_id
-
-
-def _is_object(arguments: str) -> bool:
-    try:
-        return isinstance(orjson.loads(arguments), dict)
-    except orjson.JSONDecodeError:
-        return False
 
 
 def _copy(message: pb.Message) -> pb.Message:

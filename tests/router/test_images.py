@@ -4,7 +4,9 @@ from tests.router.servers import AnthropicServer, OpenAIServer
 from tests.router.talk import PICTURE, ask, results, user
 
 BASE64 = "iVBORw0K"
-TWO_CALLS = Reply(calls=[ToolCall(id=letter * 9, name="fs_read") for letter in "ab"])
+TWO_CALLS = Reply(
+    calls=[ToolCall(id=letter * 9, name="fs_read", arguments="{}") for letter in "ab"]
+)
 HISTORY = [user("Compare", [PICTURE]), *results(TWO_CALLS, "a.png", images=[PICTURE])]
 
 

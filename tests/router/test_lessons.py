@@ -6,10 +6,10 @@ from email.utils import formatdate
 import pytest
 
 from remit_core.errors import TooLong
-from remit_core.pb.model_pb2 import Message, Reply
+from remit_core.pb.model_pb2 import Message, Reply, Tool
 from remit_core.pb.router_pb2 import Options
 from remit_router.model import Setback, Trouble
-from tests.router.direct import client, direct, refusal, step
+from tests.router.direct import client, direct, native, refusal, step
 from tests.router.servers import AnthropicServer, OpenAIServer, Plain, ResponsesServer
 from tests.router.talk import results, user
 
@@ -93,6 +93,13 @@ async def test_an_option_that_one_model_refuses_is_left_out_for_it(options, comp
         for model in ("m", "m", "other"):
             await provider.write(model=model, options=options)
     assert [field in request for request in server.requests] == [True, False, False, True]
+
+
+async def test_strict_is_left_out_where_it_is_refused():
+    server = OpenAIServer(refusal("tools.0.function.strict: Extra inputs are not permitted"), OK)
+    async with direct(server) as provider:
+        await provider.write(tools=[Tool(name="f", native=native("openai", {"strict": True}))])
+    assert ["strict" in str(request) for request in server.requests] == [True, False]
 
 
 class Template(OpenAIServer):

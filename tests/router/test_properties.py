@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.router_pb2 import Setup
-from remit_router.history import with_valid_calls
+from remit_router.history import with_call_ids
 from remit_router.hosted import quirks
 from remit_router.hosted.framing import Events, Lines
 from remit_router.hosted.model import extended
@@ -40,7 +40,7 @@ requests = st.lists(steps, max_size=3).map(lambda steps: [m for step in steps fo
 @given(st.lists(requests, min_size=1, max_size=4), texts, st.booleans())
 def test_any_history_makes_a_valid_request(wire, server, requests, guidance, with_tools):
     setup = Setup(guidance=guidance, tools=[READ] * with_tools)
-    target = Target("main/m", "m", quirks.known(wire, "", "m"))
+    target = Target("main/m", "m", quirks.known(wire, "", "m")._replace(reasoning_field=""))
     request, history = wire_for(wire).open(target, setup), History()
     for messages in requests:
         history = extended(history, messages, request)
@@ -50,7 +50,7 @@ def test_any_history_makes_a_valid_request(wire, server, requests, guidance, wit
 
 
 any_ids = st.sampled_from(["", "call_0", "call_00000001", "call_00000002", "a b", "abcdefghi"])
-loose_calls = st.builds(pb.ToolCall, id=any_ids | st.text(), name=texts, arguments=texts)
+loose_calls = st.builds(pb.ToolCall, id=any_ids | st.text(), name=texts)
 loose_steps = st.lists(st.builds(pb.Reply, calls=st.lists(loose_calls, min_size=1, max_size=3)))
 
 
@@ -61,7 +61,7 @@ loose_steps = st.lists(st.builds(pb.Reply, calls=st.lists(loose_calls, min_size=
 @given(loose_steps, st.integers(0, 5))
 def test_call_ids_are_valid_distinct_and_stable(form, pattern, replies, kept):
     def mended(replies):
-        return with_valid_calls([m for reply in replies for m in results(reply)], form, 0)
+        return with_call_ids([m for reply in replies for m in results(reply)], form, 0)
 
     messages, earlier = mended(replies), mended(replies[:kept])
     calls = [call for message in messages for call in message.reply.calls]
@@ -69,7 +69,6 @@ def test_call_ids_are_valid_distinct_and_stable(form, pattern, replies, kept):
     assert all(re.fullmatch(pattern, call_id) for call_id in ids)
     assert len(set(ids)) == len(ids)
     assert [m.result.call_id for m in messages if m.HasField("result")] == ids
-    assert all(isinstance(json.loads(call.arguments), dict) for call in calls)
     assert messages[: len(earlier)] == earlier
 
 

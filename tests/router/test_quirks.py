@@ -87,12 +87,6 @@ def test_self_hosted_kimi_gets_ids_counted_across_the_conversation():
         assert ids(body_for(route, *batches)) == ["call_9f2c", "bbbbbbbbb"]
 
 
-def test_broken_arguments_are_not_replayed():
-    broken = Reply(calls=[ToolCall(id="c1", name="fs_read", arguments='{"path":"a')])
-    body = body_for("llamacpp/m", [user("read"), *results(broken)], client=CLIENT)
-    assert body["messages"][1]["tool_calls"][0]["function"]["arguments"] == "{}"
-
-
 @pytest.mark.parametrize(("route", "expected"), [("/Qwen3.6", "suau"), ("openai/gpt-4.1", "suas")])
 def test_a_later_system_message_is_the_users_unless_it_is_known_to_be_taken(route, expected):
     late = Message(user="Summary.", native=native("openai", {"role": "system"}))

@@ -32,6 +32,7 @@ class AnthropicRequest(Request):
 
     def __init__(self, target: Target, setup: Setup) -> None:
         super().__init__(target, setup)
+        self.minds_unsigned = self.reasons and not self.same_format
         self._tools = [*map(self._tool, self.tools)]
         self._system = _text(system_prompt(setup))
         if written := self.client_fields.pop("system", None):
@@ -92,10 +93,8 @@ class AnthropicRequest(Request):
         fields = self.sampling(temperature="temperature", top_p="top_p", stop="stop_sequences")
         if self.same_format:  # Its own fields say the rest.
             return fields
-        if "temperature" in fields:
-            # Its range is half of OpenAI's, and newer models refuse the two together.
+        if "temperature" in fields:  # Its range is half of OpenAI's.
             fields["temperature"] = min(fields["temperature"], 1)
-            fields.pop("top_p", None)
         output: Json = {}
         effort, form = self.options.reasoning_effort, self.quirks.thinking
         if effort and (form == "always" or (form == "adaptive" and effort != "none")):
@@ -160,8 +159,7 @@ class AnthropicRequest(Request):
         block: Json = {"type": "tool_result", "tool_use_id": result.call_id}
         block["content"] = [*_text(text), *map(_image, result.images)] if result.images else text
         # An error may hold nothing but text, which also says that the call failed.
-        if result.outcome > pb.OUTCOME_OK and not result.images:
-            block["is_error"] = True
+        block["is_error"] = result.outcome != pb.OUTCOME_OK and not result.images
         return block
 
 

@@ -1,7 +1,6 @@
 """Requests for OpenAI's chat completions."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 import orjson
 
@@ -31,7 +30,7 @@ class ChatRequest(Request):
         fields |= self._options()
         if self.tools:
             fields |= self._tool_options()
-            fields["tools"] = orjson.Fragment(orjson.dumps([*map(self._tool, self.tools)]))
+            fields["tools"] = [*map(self._tool, self.tools)]
         if self.streamed and self.quirks.asks_usage:
             fields["stream_options"] = {"include_usage": True}
         if self.quirks.cache_marks and not self.for_client:
@@ -39,17 +38,21 @@ class ChatRequest(Request):
 
     def encode(self, messages: Sequence[pb.Message], history: History) -> list[Json]:
         entries: list[Json] = []
-        for kind, alike in groupby(messages, kind_of):
-            unseen = []
-            for message in alike:
-                entry, native = self._entry(kind, message), self.native(message.native)
-                if native and not self.quirks.late_system:
-                    native.pop("role", None)
-                if message.result.images and "content" not in native:
-                    unseen.append(message.result)
-                entries.append(entry | native if native else entry)
-            entries += self._showing(unseen) if unseen else ()
-        return entries
+        unseen: list[pb.ToolResult] = []  # Results whose images are still to be shown.
+        for message in messages:
+            if unseen and not message.HasField("result"):
+                entries += self._showing(unseen)
+                unseen = []
+            if entry := _plain(message):
+                entries.append(entry)
+                continue
+            native = self.native(message.native)
+            if not self.quirks.late_system:
+                native.pop("role", None)
+            if message.result.images and "content" not in native:
+                unseen.append(message.result)
+            entries.append(self._entry(kind_of(message), message) | native)
+        return entries + self._showing(unseen) if unseen else entries
 
     def body(self, history: History, token_limit: int) -> Chunks:
         system = self._system + b"," if self._system and history.last_kind else self._system
@@ -92,16 +95,15 @@ class ChatRequest(Request):
         return fields
 
     def _tool(self, tool: pb.Tool) -> Json:
-        native = self.native(tool.native)
-        if tool.native.essential:
-            return native
         function: Json = {"name": tool.name}
-        if tool.description:
-            function["description"] = tool.description
+        if description := tool.description:
+            function["description"] = description
         function["parameters"] = encoded_parameters(tool, self.quirks.schemas)
-        function |= native
-        if "strict" in self.left_out:
-            function.pop("strict", None)
+        if tool.HasField("native"):
+            native = self.native(tool.native)
+            if tool.native.essential:
+                return native
+            function |= {name: v for name, v in native.items() if name not in self.left_out}
         return {"type": "function", "function": function}
 
     def _entry(self, kind: str, message: pb.Message) -> Json:
@@ -122,7 +124,7 @@ class ChatRequest(Request):
             entry["tool_calls"] = [_call(call) for call in reply.calls]
         self._sign(entry, self.signed(reply) or {})
         # An answer's reasoning is of no more use, but a client's history is sent as written.
-        wanted = (reply.calls or self.for_client) and "reasoning_details" not in entry
+        wanted = (reply.calls or self.same_format) and "reasoning_details" not in entry
         reasoning = reply.reasoning if wanted and self.is_own(reply) else ""
         field = self.quirks.reasoning_field
         if field == "<think>" and reasoning:
@@ -159,6 +161,18 @@ class ChatRequest(Request):
         parts = [part for result in results for part in _parts(caption(result), result.images)]
         shown = {"role": "user", "content": parts}
         return [shown] if self.quirks.turns == "free" else [_WAITING, shown]
+
+
+def _plain(message: pb.Message) -> Json | None:
+    """Most of a long history is nothing but text, and this is the quickest way with that."""
+    if len(fields := message.ListFields()) != 1:
+        return None
+    value = fields[0][1]
+    if type(value) is str:
+        return {"role": "user", "content": value}
+    if type(value) is pb.Reply and len(value.ListFields()) == 1 and (text := value.text):
+        return {"role": "assistant", "content": text}
+    return None
 
 
 def caption(result: pb.ToolResult) -> str:

@@ -109,6 +109,7 @@ class Failure(Exception):
     def __init__(self, cause: Cause, said: str = "", report: str = "") -> None:
         self.cause = cause
         self.said = said
+        self.for_client = False  # Of the proxy, which has a history of its own.
         self.complaint = (report or said).lower()  # All of it, for patterns to search.
         self.retry_after = retry_after.in_words(self.complaint)
 
@@ -183,6 +184,8 @@ class Failure(Exception):
     def explain(self, account: Account, access: Access) -> Failed:
         if self.cause is Cause.KEY:
             advice = account.key_advice
+        elif self.for_client and self.cause is Cause.REJECTED:
+            advice = "Change the request, or use another model."
         elif self.transient and self.retry_after:
             advice = f"Try again in {self.retry_after:.0f} seconds."
         else:

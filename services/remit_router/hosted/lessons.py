@@ -22,11 +22,11 @@ _LESSONS: tuple[tuple[str, dict[str, Any]], ...] = (
     (r"function tools with reasoning_effort", {"responses": "for_tools", "reasons": True}),
     (r"only supported in (the )?/?v1/responses", {"responses": "always"}),
     (
-        r"must alternate|should alternate|role .user. after role .tool|successive (user|assistant)"
-        r"|first message must",
+        r"(must|should) alternate|\broles?\b.{0,40}(order|after|follow)|first message must"
+        r"|(successive|consecutive) (user|assistant)",
         {"turns": "alternate"},
     ),
-    (r"call id.{0,120}(length (of )?9|9 alphanumeric)", {"call_ids": "nine"}),
+    (r"call.id.{0,120}(\b9\b|nine)|(invalid|bad) (tool.)?call.id", {"call_ids": "nine"}),
     (
         r"reasoning_content.{0,60}(passed back|missing)|missing.{0,4}reasoning_content",
         {"reasoning_field": "reasoning_content", "needs_reasoning": True},
@@ -86,6 +86,9 @@ def lesson(complaint: str, request: Request, token_limit: int) -> dict[str, Any]
     for pattern, changes in _LESSONS:
         if re.search(pattern, complaint) and quirks._replace(**changes) != quirks:
             return changes
+    strict = any(b'"strict"' in tool.native.json for tool in request.tools)
+    if strict and "strict" not in quirks.refuses and re.search(_refusing("strict"), complaint):
+        return {"refuses": (*quirks.refuses, "strict")}
     for option, _ in request.options.ListFields():
         field = _DISPENSABLE.get(option.name)
         if field and field not in request.left_out and re.search(_refusing(field), complaint):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from remit_core.pb.model_pb2 import Message, Notice
-from remit_router.history import alternating, kind_of, with_valid_calls
+from remit_router.history import alternating, kind_of, with_call_ids
 from remit_router.hosted import lessons
 from remit_router.hosted.endpoint import Endpoint
 from remit_router.hosted.failures import Cause, Failure
@@ -27,22 +27,26 @@ def extended(history: History, messages: Sequence[Message], request: Request) ->
         messages = alternating(messages, previous, fillers=quirks.turns != "free")
     elif quirks.turns == "alternate":
         messages = alternating(messages, previous, prefill=True)
-    messages = with_valid_calls(messages, quirks.call_ids, history.calls)
+    calls = history.calls
+    if quirks.call_ids != "any":
+        messages = with_call_ids(messages, quirks.call_ids, calls)
+        calls += sum(message.HasField("result") for message in messages)
     if not (entries := request.encode(messages, history)):
         return history
     more = orjson.dumps(entries)[1:-1]
     chunks = appended(history.chunks, b"," + more if previous else more)
-    calls, unsigned, previous = history.calls, history.unsigned, history.last_kind
+    unsigned = request.minds_unsigned and _began_unsigned(history, messages, request)
+    return History(chunks, kind_of(messages[-1]), calls, unsigned)
+
+
+def _began_unsigned(history: History, messages: Sequence[Message], request: Request) -> bool:
+    unsigned, previous = history.unsigned, history.last_kind
     for message in messages:
         kind = kind_of(message)
-        if kind == "reply":
-            calls += len(message.reply.calls)
-            if previous != "result":
-                unsigned = bool(message.reply.calls) and not request.signed(message.reply)
-        elif kind == "user" and previous != "result":
-            unsigned = False
+        if "result" not in (previous, kind):
+            unsigned = bool(message.reply.calls) and not request.signed(message.reply)
         previous = kind
-    return History(chunks, previous, calls, unsigned)
+    return unsigned
 
 
 class HostedModel:
@@ -82,6 +86,7 @@ class HostedModel:
                         limit = room
                         continue
                 model = self._target.model
+                failure.for_client = request.for_client
                 raise await self._provider.setback(
                     failure, self._endpoint, model, trouble
                 ) from None

@@ -142,7 +142,7 @@ class HostedProvider:
                     error = failures.unknown_model(account, model, [])
             else:
                 if model in offered:
-                    failure = Failure(Cause.REJECTED, failure.said)
+                    failure.cause = Cause.REJECTED
                 else:
                     error = failures.unknown_model(account, model, offered)
             trouble = Trouble.UNKNOWN_MODEL if error else Trouble.OTHER

@@ -61,6 +61,7 @@ TABLE = (
     _row(wire="openai", provider="openai", model=r"gpt-(5\.[4-9]|[6-9])", responses="for_tools"),
     _row(provider="openai", model=r"-pro\b|codex|deep-research", responses="always", reasons=True),
     # Anthropic's.
+    _row(model=r"claude-[a-z]+-4[.-]\d\b", refuses_with_temperature=("top_p",)),
     _row(model=r"claude-[a-z]+-(4[.-][6-9]|[5-9])\b", thinking="adaptive"),
     _row(model=r"claude-[a-z]+-(4[.-][7-9]|[5-9])\b", refuses=(*_SAMPLING, "top_k")),
     _row(model=r"claude-(fable|mythos)", thinking="always"),

@@ -32,7 +32,7 @@ class ResponsesRequest(Request):
         if system := system_prompt(setup):
             fields["instructions"] = system
         if self.tools:
-            fields["tools"] = orjson.Fragment(orjson.dumps([*map(self._tool, self.tools)]))
+            fields["tools"] = [*map(self._tool, self.tools)]
             fields |= self._tool_options()
         self._fields = fields | self._options(_of_chat(setup.client.native))
 

@@ -62,6 +62,7 @@ class Request:
 
     wire: ClassVar[str]
     path: str  # After the wire's base path. It may have a query.
+    minds_unsigned = False  # Whether `body` reads `History.unsigned`.
 
     def __init__(self, target: Target, setup: Setup) -> None:
         self.target = target
@@ -82,6 +83,8 @@ class Request:
             self.tools = ()
         self.reasons = reasons(target, setup)
         self.left_out = quirks.refuses + (quirks.refuses_in_reasoning if self.reasons else ())
+        if options.HasField("temperature"):
+            self.left_out += quirks.refuses_with_temperature
         self.client_fields: Json = {}
         if self.for_client:
             unknown = orjson.loads(setup.client.unknown_fields or b"{}")
