@@ -41,7 +41,7 @@ async def test_a_suppression_unsigns_what_was_written_in_sight_of_it(start, monk
     stage = await start()
     for text in ("one", "two", "three"):
         await stage.chat.run(f"Say {text}.")
-    await stage.chat.suppress(await stage.sequence_of("Say two."))
+    await stage.chat.suppress([await stage.sequence_of("Say two.")])
     for text in ("four", "five"):
         await stage.chat.run(f"Say {text}.")
     replies = [m for m in stage.mind.requests[-1]["messages"] if m["content"] == "Done."]

@@ -13,11 +13,11 @@ _QUOTED = 280
 def setback(
     program: Program, key: str, trouble: Trouble, what: str, setting: str, said: str = ""
 ) -> Setback:
-    from remit_router.hosted.failures import Cause, Failure, _without  # Slow to import.
+    from remit_router.hosted.failures import Cause, Failure, without_secrets  # Slow to import.
 
     # A traceback says why at its end. The key goes before the cut, which could leave a part of it.
     plain = _COLOURS.sub("", said.replace(key, "[key]") if key else said)
-    quoted = f" ({_without([key], plain[-_QUOTED:])})" if plain.strip() else ""
+    quoted = f" ({without_secrets([key], plain[-_QUOTED:])})" if plain.strip() else ""
     summary = f"{program} {what}{quoted}."
     error = Failed(f"{summary} Check the program, and {program.setting(setting)}.")
     failure = Failure.of_report(said)
