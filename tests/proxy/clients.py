@@ -83,6 +83,11 @@ class OpenAICaller(Caller):
     def image(url=f"data:image/png;base64,{PNG}"):
         return {"type": "image_url", "image_url": {"url": url}}
 
+    def recall(self, name, arguments):
+        self.call_ids, function = ["call_0"], {"name": name, "arguments": json.dumps(arguments)}
+        call = {"id": "call_0", "type": "function", "function": function}
+        self.messages.append({"role": "assistant", "tool_calls": [call]})
+
     def give(self, *results):
         for call_id, result in zip(self.call_ids, results, strict=True):
             self.messages.append({"role": "tool", "tool_call_id": call_id, "content": result})
@@ -124,6 +129,11 @@ class AnthropicCaller(Caller):
     def image(url=None):
         inline = {"type": "base64", "media_type": "image/png", "data": PNG}
         return {"type": "image", "source": {"type": "url", "url": url} if url else inline}
+
+    def recall(self, name, arguments):
+        self.call_ids = ["toolu_0"]
+        call = {"type": "tool_use", "id": "toolu_0", "name": name, "input": arguments}
+        self.messages.append({"role": "assistant", "content": [call]})
 
     def give(self, *results):
         blocks = [
