@@ -1,5 +1,6 @@
 import pytest
 
+from remit_core.errors import Rejected
 from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, OUTCOME_REFUSED, Message, Reply
 from remit_core.pb.router_pb2 import TOOL_CHOICE_REQUIRED, Options
 from tests.router import sdk_types
@@ -154,3 +155,10 @@ def test_a_clients_ids_are_made_valid_and_its_prefill_stays():
     first, second = (sent[n]["content"][0]["id"] for n in (1, 3))
     assert first != second and (first + second).isalnum()
     assert sent[-1] == {"role": "assistant", "content": [{"type": "text", "text": "So"}]}
+
+
+async def test_a_clients_signed_reasoning_of_the_wrong_shape_is_refused():
+    history = user("a"), *step(signed=native("anthropic", [1]))
+    async with direct(AnthropicServer()) as provider:
+        with pytest.raises(Rejected, match="as it came"):
+            await provider.write(*history, client=client("openai"))

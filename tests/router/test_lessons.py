@@ -202,6 +202,7 @@ WAITS = {
     "none used up": (limited(limits(requests=("5", "6m0s"), tokens=("9", "250ms"))), 0.25),
     "retryDelay": (limited(details=[{"retryDelay": "34s"}]), 34),
     "in words": (limited(message="Please try again in 1m2.5s."), 62.5),
+    "in more words": (limited(message="Please retry after 6 seconds."), 6),
     "a header over words": (limited({"retry-after-ms": "10"}, message="Try again in 9s"), 0.01),
     "the past": (limited({"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}), 0),
     "nonsense": (limited({"retry-after": "soon"}), None),

@@ -218,3 +218,11 @@ def test_what_only_another_format_can_say_is_refused(wire):
         body_for("/m", [Message(user="", native=audio)], wire=wire, client=CLIENT)
     with pytest.raises(Rejected, match="cannot be sent audio"):
         body_for("/m", wire=wire, tools=[Tool(name="t", native=audio)], client=CLIENT)
+
+
+def test_unknown_fields_join_ours_and_cannot_raise_the_limit():
+    unknown = b'{"options": {"top_k": 5, "num_predict": -1}, "system": "x"}'
+    asking = client("openai", unknown_fields=unknown)
+    options = body_for("ollama/m", wire="ollama", client=asking, limit=99)["options"]
+    assert (options["top_k"], options["num_predict"]) == (5, 99)
+    assert body_for("/m", client=asking, instructions="y")["system"] == "x"

@@ -66,6 +66,15 @@ async def test_a_server_that_was_still_loading_is_asked_again(monkeypatch):
         assert await provider.traits("m") == Traits(9)
 
 
+async def test_a_window_is_asked_for_again_once_it_has_proved_wrong():
+    server = OpenAIServer(refusal("prompt is too long"), models=[{"id": "m", "max_model_len": 9}])
+    async with direct(server) as provider:
+        with pytest.raises(Setback):
+            await provider.write()
+        server.models = [{"id": "m", "max_model_len": 4}]
+        assert await provider.traits("m") == Traits(4)
+
+
 async def test_a_provider_known_to_report_nothing_is_not_asked():
     server = OpenAIServer(OK)
     server.kind = "xai"

@@ -102,7 +102,7 @@ class AnthropicRequest(Request):
         if (schema := self.options.response_schema) == "{}":
             self._system += _text("Answer with one JSON object, and nothing else.")
         elif schema:
-            output["format"] = {"type": "json_schema", "schema": orjson.loads(schema)}
+            output["format"] = {"type": "json_schema", "schema": orjson.Fragment(schema)}
         return fields | {"output_config": output} if output else fields
 
     def _thinking(self, history: History, limit: int) -> Json:

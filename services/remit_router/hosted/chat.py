@@ -63,7 +63,7 @@ class ChatRequest(Request):
         return ChatDraft(self.wire, token_limit, keeps_unread=self.same_format)
 
     def _system_messages(self) -> list[Json]:
-        written = self.client_fields.pop("system", {}) if self.same_format else {}
+        written = self.client_fields.pop("system", {})
         if not (text := system_prompt(self.setup)):
             return []
         if isinstance(parts := written.pop("content", None), list):
@@ -78,7 +78,7 @@ class ChatRequest(Request):
         if (schema := self.options.response_schema) == "{}":
             fields["response_format"] = {"type": "json_object"}
         elif schema:
-            described = {"name": "answer", "schema": orjson.loads(schema)}
+            described = {"name": "answer", "schema": orjson.Fragment(schema)}
             fields["response_format"] = {"type": "json_schema", "json_schema": described}
         return fields
 

@@ -25,7 +25,7 @@ _HEADERS = {
     "user-agent": "remit",
 }
 # What comes of reading JSON that has some other shape than the wire's.
-_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
+MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 
 
 class Endpoint:
@@ -119,7 +119,7 @@ def reading() -> Iterator[None]:
         yield
     except NETWORK_ERRORS as error:
         raise Failure.of_network(error) from None
-    except _MISSHAPEN:
+    except MISSHAPEN:
         raise Failure(Cause.NOT_AN_API) from None
 
 

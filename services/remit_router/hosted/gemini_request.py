@@ -38,7 +38,7 @@ class GeminiRequest(Request):
         method = "streamGenerateContent?alt=sse" if self.streamed else "generateContent"
         self.path = f"{path_of(target.model)}:{method}"
         self._config = self._options()
-        if isinstance(written := self.client_fields.pop("generationConfig", None), dict):
+        if isinstance(written := self.unknown_fields.pop("generationConfig", None), dict):
             self._config |= written
         self._fields: Json = {}
         if system := system_prompt(setup):

@@ -43,6 +43,7 @@ _LESSONS: tuple[tuple[str, dict[str, Any]], ...] = (
         r"thinking (budget )?is not (supported by|enabled for|supported for) (this )?model",
         {"refuses": ("thinkingConfig",)},
     ),
+    (r"encrypted content is not supported", {"refuses": ("include",)}),
     (_refusing("cache_control"), {"cache_marks": False}),
     (
         r"tool_choice.{0,40}(are|is) not supported|not support this tool_choice",
@@ -77,7 +78,7 @@ _BAD_SIGNATURE = (
 
 
 def lesson(complaint: str, request: Request, token_limit: int) -> dict[str, Any]:
-    """The quirks to change. `complaint` is in lower case, here and below."""
+    """The quirks to change, or to add to. `complaint` is in lower case, here and below."""
     quirks = request.quirks
     if re.search(_LIMIT, complaint) and (found := re.search(_LARGEST, complaint)):
         largest = int(found[found.lastindex or 0]) - ("exclusive" in found[0])
@@ -88,15 +89,15 @@ def lesson(complaint: str, request: Request, token_limit: int) -> dict[str, Any]
             return changes
     strict = any(b'"strict"' in tool.native.json for tool in request.tools)
     if strict and "strict" not in quirks.refuses and re.search(_refusing("strict"), complaint):
-        return {"refuses": (*quirks.refuses, "strict")}
+        return {"refuses": ("strict",)}
     for option, _ in request.options.ListFields():
         field = _DISPENSABLE.get(option.name)
         if field and field not in request.left_out and re.search(_refusing(field), complaint):
             if field == "reasoning_effort":
-                return {} if "value" in complaint else {"refuses": (*quirks.refuses, field)}
+                return {} if "value" in complaint else {"refuses": (field,)}
             if request.reasons:
-                return {"refuses_in_reasoning": (*quirks.refuses_in_reasoning, field)}
-            return {"refuses": (*quirks.refuses, field)}
+                return {"refuses_in_reasoning": (field,)}
+            return {"refuses": (field,)}
     return {}
 
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import orjson
 
+from remit_core.errors import Rejected
 from remit_core.pb.model_pb2 import Message, Notice
 from remit_router.history import alternating, kind_of, with_call_ids
 from remit_router.hosted import lessons
-from remit_router.hosted.endpoint import Endpoint
+from remit_router.hosted.endpoint import MISSHAPEN, Endpoint
 from remit_router.hosted.failures import Cause, Failure
 from remit_router.hosted.wire import Request
 from remit_router.model import History, Piece, Trouble, appended
@@ -60,7 +61,15 @@ class HostedModel:
         self.encoding: Hashable = target.name, target.quirks, self._refusals
 
     def extend(self, history: History, messages: Sequence[Message]) -> History:
-        return extended(history, messages, self._request)
+        try:
+            return extended(history, messages, self._request)
+        except MISSHAPEN:
+            if not self._request.for_client:
+                raise
+            raise Rejected(
+                "A message has signed reasoning, or a field, in a shape that its format does not "
+                "have. Send each reply back as it came."
+            ) from None
 
     async def generate(self, history: History, token_limit: int) -> AsyncGenerator[Piece | Notice]:
         request, largest = self._request, self._target.quirks.largest_limit

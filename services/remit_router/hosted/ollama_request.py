@@ -32,7 +32,7 @@ class OllamaRequest(Request):
             temperature="temperature", top_p="top_p", stop="stop", seed="seed"
         )
         self._options["num_ctx"] = setup.context_window or target.traits.window or SMALLEST_WINDOW
-        if isinstance(written := self.client_fields.pop("options", None), dict):
+        if isinstance(written := self.unknown_fields.pop("options", None), dict):
             self._options |= written
         self._window = (self._options | target.body.get("options", {}))["num_ctx"]
         if not (isinstance(self._window, int) and 0 < self._window < 2**31):

@@ -23,7 +23,6 @@ from remit_router.model import Model, Setback, Traits, Trouble
 REPORT_SECONDS = 2
 ASK_AGAIN_SECONDS = 60  # When a server was in no state to report.
 _MOST_MODELS = 1024
-_CUMULATIVE = ("refuses", "refuses_in_reasoning", "largest_limit")
 _NEVER = float("inf")
 _TROUBLES = {
     Cause.RATE: Trouble.RATE_LIMIT,
@@ -124,7 +123,9 @@ class HostedProvider:
         """What has been learnt before stands, as do the settings, so learning comes to an end."""
         known = self._about(model)
         for name, value in changes.items():
-            if name not in known.learnt or name in _CUMULATIVE:
+            if isinstance(value, tuple):
+                known.learnt[name] = (*dict.fromkeys(getattr(known.target.quirks, name) + value),)
+            elif name not in known.learnt or name == "largest_limit":
                 known.learnt[name] = value
         known.target = self._described(model, known.report, known.learnt)
         return known.target.quirks
@@ -132,7 +133,9 @@ class HostedProvider:
     async def setback(
         self, failure: Failure, endpoint: Endpoint, model: str, trouble: Trouble | None = None
     ) -> Setback:
-        account, error = self._account, None
+        account, error, known = self._account, None, self._about(model)
+        if failure.cause in (Cause.UNREACHABLE, Cause.TOO_LONG) and known.target.quirks.reports:
+            known.ask_at = 0  # The server may have been started again, with another window.
         # A 404 can be about the model or about the URL. The list of models tells which.
         if failure.cause is Cause.NOT_FOUND and not trouble:
             try:
@@ -201,7 +204,7 @@ class HostedProvider:
                     known.report = await self._wire.report(await self._endpoint(), model)
         except Failure as failure:
             if failure.cause in (Cause.UNREACHABLE, Cause.KEY):
-                return time.monotonic()
+                return time.monotonic() + 1  # The call fails too, and someone will see to it.
             if failure.cause in (Cause.NOT_AN_API, Cause.FORBIDDEN, Cause.REJECTED):
                 return _NEVER
         except Failed:

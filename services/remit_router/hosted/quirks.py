@@ -1,4 +1,4 @@
-"""How providers and models differ: what is known beforehand, and what a refusal teaches."""
+"""How providers and models differ: all that is known of them beforehand."""
 
 import re
 from typing import Any, NamedTuple
@@ -7,14 +7,14 @@ from remit_core.presets import Quirks
 
 
 class Row(NamedTuple):
-    # Patterns for the format, the preset ("" for an unknown server) and a part of the model's name.
+    # Each of the first two is "*", or names with bars between them. No name is an unknown server's.
     wire: str
     provider: str
-    model: str
+    model: str  # A pattern for a part of its name.
     quirks: dict[str, Any]
 
 
-def _row(*, wire: str = ".*", provider: str = ".*", model: str = "", **quirks: Any) -> Row:
+def _row(*, wire: str = "*", provider: str = "*", model: str = "", **quirks: Any) -> Row:
     return Row(wire, provider, model, quirks)
 
 
@@ -91,9 +91,14 @@ TABLE = (
 
 
 def known(wire: str, provider: str, model: str) -> Quirks:
+    """`model` may have several names, one a line."""
     changes: dict[str, Any] = {}
     for row in TABLE:
-        fits = re.fullmatch(row.wire, wire) and re.fullmatch(row.provider, provider)
+        fits = _among(wire, row.wire) and _among(provider, row.provider)
         if fits and re.search(row.model, model, re.IGNORECASE | re.MULTILINE):
             changes |= row.quirks
     return Quirks(**changes)
+
+
+def _among(name: str, names: str) -> bool:
+    return names == "*" or name in names.split("|")

@@ -68,7 +68,7 @@ class ResponsesRequest(Request):
         if (schema := self.options.response_schema) == "{}":
             text["format"] = {"type": "json_object"}
         elif schema:
-            described = {"name": "answer", "schema": orjson.loads(schema), "strict": False}
+            described = {"name": "answer", "schema": orjson.Fragment(schema), "strict": False}
             written = of_chat.get("response_format", {}).get("json_schema") or {}
             text["format"] = {"type": "json_schema"} | described | written
         return fields | {"text": text} if text else fields

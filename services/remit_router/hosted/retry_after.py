@@ -10,7 +10,7 @@ from email.utils import mktime_tz, parsedate_tz
 
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _SPAN = r"(?:\d{1,9}(?:\.\d+)?(?:ms|s|m|h))+"
-_IN_WORDS = rf"(?:retryDelay\W+|(?:try again|retry) in )({_SPAN})\b"
+_IN_WORDS = rf"(?:retrydelay\W+|(?:try again|retry) (?:in|after) )(?:({_SPAN})\b|(\d+) second)"
 _EPOCH = 10**9  # A number of seconds above this is a time, and no span.
 
 
@@ -33,8 +33,9 @@ def until_reset(headers: Mapping[str, str]) -> float | None:
 
 
 def in_words(report: str) -> float | None:
-    found = re.search(_IN_WORDS, report, re.IGNORECASE)
-    return _seconds(found[1].lower()) if found else None
+    """`report` is in lower case."""
+    found = re.search(_IN_WORDS, report)
+    return _seconds(found[1] or found[2]) if found else None
 
 
 def _seconds(value: str) -> float | None:

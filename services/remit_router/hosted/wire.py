@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import orjson
 
-from remit_core.errors import Failed, Rejected
+from remit_core.errors import Rejected
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.router_pb2 import (
     TOOL_CHOICE_NONE,
@@ -31,7 +31,11 @@ WIRES = {
     "gemini": ("gemini", "GeminiWire"),
     "ollama": ("ollama", "OllamaWire"),
 }
-_LIMIT_FIELDS = {"max_tokens", "max_completion_tokens", "max_output_tokens"}
+# Budgets depend on the token limit, so nothing may raise it, under any of its names.
+_LIMITS = {
+    *("max_tokens", "max_completion_tokens", "max_output_tokens"),
+    *("maxOutputTokens", "num_predict"),
+}
 
 
 class Report(NamedTuple):
@@ -85,10 +89,9 @@ class Request:
         self.left_out = quirks.refuses + (quirks.refuses_in_reasoning if self.reasons else ())
         if options.HasField("temperature"):
             self.left_out += quirks.refuses_with_temperature
-        self.client_fields: Json = {}
-        if self.for_client:
-            unknown = orjson.loads(setup.client.unknown_fields or b"{}")
-            self.client_fields = _less(unknown, OWN_FIELDS) | self.native(setup.client.native)
+        self.client_fields = self.native(setup.client.native)
+        unknown = setup.client.unknown_fields
+        self.unknown_fields = _less(orjson.loads(unknown), OWN_FIELDS | _LIMITS) if unknown else {}
 
     def encode(self, messages: Sequence[pb.Message], history: History) -> list[Json]:
         """The entries for messages that follow `history`. They have been mended already."""
@@ -103,8 +106,7 @@ class Request:
 
     def enclose(self, key: str, entries: Chunks, fields: Json) -> Chunks:
         """A body of `entries` under `key`, and of our fields, the client's and the settings'."""
-        if self.client_fields:
-            fields = fields | _less(self.client_fields, OWN_FIELDS | _LIMIT_FIELDS)
+        fields = _merged(fields | self.client_fields, self.unknown_fields)
         if self.left_out:
             fields = _less(fields, set(self.left_out))
         rest = orjson.dumps(_merged(fields, self.target.body))[1:]
@@ -170,7 +172,7 @@ class Wire:
         return Report()
 
     async def embed(self, endpoint: Endpoint, model: str, request: EmbedRequest) -> EmbedResponse:
-        raise Failed(f"{endpoint.account} makes no embeddings. Name another provider.")
+        raise Rejected(f"{endpoint.account} makes no embeddings. Name another provider.")
 
 
 def wire_for(name: str) -> Wire:
@@ -202,8 +204,12 @@ def _less(fields: Json, names: frozenset[str] | set[str]) -> Json:
 
 def _merged(fields: Json, more: Mapping[str, Any]) -> Json:
     for name, value in more.items():
-        both = isinstance(value, dict) and isinstance(fields.get(name), dict)
-        fields = fields | {name: _merged(fields[name], value) if both else value}
+        ours = fields.get(name)
+        if isinstance(ours, dict) and isinstance(value, dict):
+            value = _merged(ours, value)
+        elif ours and name in _LIMITS and not (isinstance(value, int) and 0 < value < ours):
+            value = ours
+        fields = fields | {name: value}
     return fields
 
 
