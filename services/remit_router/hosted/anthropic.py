@@ -159,7 +159,8 @@ class AnthropicRequest(Request):
         block: Json = {"type": "tool_result", "tool_use_id": result.call_id}
         block["content"] = [*_text(text), *map(_image, result.images)] if result.images else text
         # An error may hold nothing but text, which also says that the call failed.
-        block["is_error"] = result.outcome != pb.OUTCOME_OK and not result.images
+        if result.outcome != pb.OUTCOME_OK and not result.images:
+            block["is_error"] = True
         return block
 
 
