@@ -6,6 +6,7 @@ import remit_parser
 import remit_router
 import remit_vault
 from remit_core import contracts
+from tests.router.native_servers import GeminiServer, OllamaServer
 from tests.router.servers import AnthropicServer, OpenAIServer
 
 
@@ -14,7 +15,10 @@ def _short_backoff(monkeypatch):
     monkeypatch.setattr("remit_router.routing.failover.BACKOFF_SECONDS", (0.001, 0.001))
 
 
-@pytest.fixture(params=[OpenAIServer, AnthropicServer], ids=lambda server: server.kind)
+@pytest.fixture(
+    params=[OpenAIServer, AnthropicServer, GeminiServer, OllamaServer],
+    ids=lambda server: server.kind,
+)
 def wire(request):
     return request.param
 

@@ -15,6 +15,7 @@ from remit_router.hosted.wire import Target, wire_for
 from remit_router.model import History
 from remit_router.schemas import parameters
 from tests.router import sdk_types
+from tests.router.native_servers import GeminiServer, OllamaServer
 from tests.router.servers import AnthropicServer, OpenAIServer, ResponsesServer
 from tests.router.talk import PICTURE, READ, results, user
 
@@ -35,7 +36,13 @@ requests = st.lists(steps, max_size=3).map(lambda steps: [m for step in steps fo
 
 @pytest.mark.parametrize(
     ("wire", "server"),
-    [("openai", OpenAIServer), ("responses", ResponsesServer), ("anthropic", AnthropicServer)],
+    [
+        ("openai", OpenAIServer),
+        ("responses", ResponsesServer),
+        ("anthropic", AnthropicServer),
+        ("gemini", GeminiServer),
+        ("ollama", OllamaServer),
+    ],
 )
 @given(st.lists(requests, min_size=1, max_size=4), texts, st.booleans())
 def test_any_history_makes_a_valid_request(wire, server, requests, guidance, with_tools):
@@ -46,7 +53,8 @@ def test_any_history_makes_a_valid_request(wire, server, requests, guidance, wit
         history = extended(history, messages, request)
         body = json.loads(b"".join(request.body(history, 0)))
         server.check(body)
-    sdk_types.check_request(wire, body)
+    if server not in (GeminiServer, OllamaServer):
+        sdk_types.check_request(wire, body)
 
 
 any_ids = st.sampled_from(["", "call_0", "call_00000001", "call_00000002", "a b", "abcdefghi"])

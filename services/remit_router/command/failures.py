@@ -17,7 +17,8 @@ def setback(
 
     # A traceback says why at its end. The key goes before the cut, which could leave a part of it.
     plain = _COLOURS.sub("", said.replace(key, "[key]") if key else said)
-    quoted = f" ({without_secrets([key], plain[-_QUOTED:])})" if plain.strip() else ""
+    end = plain if len(plain) <= _QUOTED else "..." + re.sub(r"^\S{0,40}", "", plain[-_QUOTED:])
+    quoted = f" ({without_secrets([key], end)})" if plain.strip() else ""
     summary = f"{program} {what}{quoted}."
     error = Failed(f"{summary} Check the program, and {program.setting(setting)}.")
     failure = Failure.of_report(said)

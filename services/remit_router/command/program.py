@@ -3,13 +3,12 @@
 import os
 import re
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from remit_core import contracts, provider_settings
 from remit_core.command_settings import MODEL_NAME
-from remit_core.errors import Failed, NotFound
-from remit_core.pb.vault_pb2 import GetSecretRequest
+from remit_core.errors import Failed
+from remit_router.keys import Source
 
 DEFAULT = "default"
 # HOME is where a program keeps its login.
@@ -78,11 +77,5 @@ class Program:
             raise Failed(
                 f"Say where the program wants its key: set {self.setting('command.key_variable')}."
             )
-        key = os.environ.get(variable or "", "")
-        if secret:
-            with suppress(NotFound):
-                key = (await self._vault.get_secret(GetSecretRequest(name=secret))).value
-        if (variable or secret) and (not key.strip() or "\0" in key):
-            advice = f"Set {variable}" if variable else f"Run `remit secrets set {secret}`"
-            raise Failed(f"{self} has no key for its program. {advice}.")
-        return key.strip()
+        source = Source("key", variable or "", secret or "")
+        return await source.value(self._vault, self, needed=bool(variable or secret))

@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote
 
 from remit_core.pb.router_pb2 import EmbedRequest, EmbedResponse, Setup
+from remit_core.presets import PRESETS
 from remit_router.hosted import vectors
 from remit_router.hosted.endpoint import Endpoint
 from remit_router.hosted.gemini_request import GeminiRequest, path_of
@@ -15,6 +16,8 @@ _MOST_INPUTS = 100  # In one request for embeddings.
 
 
 class GeminiWire(Wire):
+    probe_path = f"{path_of(PRESETS['gemini'].default_model)}:generateContent"
+
     def base_path(self, configured: str) -> str:
         path = configured.removesuffix("/models")
         return path if re.search(r"/v\d\w*$", path) else f"{path}/v1beta"

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import orjson
 
 from remit_core.pb import model_pb2 as pb
-from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, TOOL_CHOICE_REQUIRED, Setup
+from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, Setup
 from remit_core.tool_names import replayable
 from remit_router.history import kind_of, result_text
 from remit_router.hosted.chat import caption
@@ -106,14 +106,14 @@ class GeminiRequest(Request):
         return {"name": _named(tool.name), **described, "parametersJsonSchema": schema}
 
     def _tool_choice(self) -> Json:
-        choice, name = self.options.tool_choice, self.options.required_tool
-        if choice == TOOL_CHOICE_REQUIRED and self.quirks.forces_calls:
+        if self.forced:
+            name = self.forced_tool
             return {"mode": "ANY"} | ({"allowedFunctionNames": [_named(name)]} if name else {})
-        return {"mode": "NONE"} if choice == TOOL_CHOICE_NONE else {}
+        return {"mode": "NONE"} if self.options.tool_choice == TOOL_CHOICE_NONE else {}
 
     def _reply(self, reply: pb.Reply) -> list[Json]:
         calls: list[Json] = [
-            {"functionCall": _about(call) | {"args": orjson.Fragment(call.arguments)}}
+            {"functionCall": _about(call) | {"args": orjson.Fragment(call.arguments or "{}")}}
             for call in reply.calls
         ]
         parts = _in_places(self.signed(reply) or [], reply.text, calls)
@@ -122,11 +122,8 @@ class GeminiRequest(Request):
         return parts
 
     def _responses(self, calls: Sequence[pb.ToolCall], done: Sequence[pb.ToolResult]) -> list[Json]:
-        """All in one message, and in the calls' order, by which older models pair them."""
-        results = {result.call_id: result for result in done}
         parts, shown = [], []
-        for call in calls:
-            result = results[call.id]
+        for call, result in zip(calls, done, strict=False):
             key = "error" if result.outcome > pb.OUTCOME_OK else "output"
             response = _about(call) | {"response": {key: result_text(result)}}
             # The generation that brought signatures also takes images in a response.

@@ -17,6 +17,8 @@ _CACHE_BYTES = 3 * 2**30
 
 
 class OllamaWire(Wire):
+    probe_path = OllamaRequest.path
+
     def base_path(self, configured: str) -> str:
         return re.sub(r"/(v1|api(/chat)?)$", "", configured) + "/api"
 
@@ -32,7 +34,7 @@ class OllamaWire(Wire):
         family = info.get("general.architecture") or ""
         shape = {key.removeprefix(f"{family}."): value for key, value in info.items()}
         trained = shape.get("context_length") or 0
-        if shown.get("remote_host") or model.endswith((":cloud", "-cloud")):
+        if remote := bool(shown.get("remote_host")) or model.endswith((":cloud", "-cloud")):
             window = trained
         else:
             window = _chosen(endpoint.account.section.body, shown) or _affordable(shape)
@@ -40,7 +42,7 @@ class OllamaWire(Wire):
         quirks: Json = {"reasons": "thinking" in can}
         quirks |= {} if "vision" in can else {"refuses": ("images",)}
         traits = Traits(int(min(window, trained or window)), "tools" in can)
-        return Report(traits, family, quirks=quirks)
+        return Report(traits, family, quirks=quirks, remote=remote)
 
     async def embed(self, endpoint: Endpoint, model: str, request: EmbedRequest) -> EmbedResponse:
         fields: Json = {"truncate": False} | vectors.passed_on(request, endpoint)

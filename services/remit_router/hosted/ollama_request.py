@@ -1,6 +1,6 @@
 """Requests for Ollama's /api/chat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import orjson
 
@@ -13,7 +13,7 @@ from remit_router.hosted.draft import Draft, Json
 from remit_router.hosted.ollama_draft import OllamaDraft
 from remit_router.hosted.ollama_schemas import spelt_out
 from remit_router.hosted.wire import Request, Target, in_base64, system_prompt
-from remit_router.model import Chunks, History
+from remit_router.model import Chunks, History, Setback, Trouble
 from remit_router.schemas import parameters
 
 SMALLEST_WINDOW = 8192  # That Remit asks for by itself.
@@ -42,27 +42,25 @@ class OllamaRequest(Request):
         self._fields |= {"model": target.model, "stream": self.streamed} | self._thinking()
         if schema := self.options.response_schema:
             self._fields["format"] = "json" if schema == "{}" else orjson.loads(schema)
-        # It cannot be made to call a tool, but it can be offered no other.
-        only = self.options.required_tool
-        if tools := [self._tool(tool) for tool in self.tools if only in ("", tool.name)]:
-            self._fields["tools"] = orjson.Fragment(orjson.dumps(tools))
+        if self.tools:
+            self._fields["tools"] = orjson.Fragment(orjson.dumps([*map(self._tool, self.tools)]))
         self._sent: Chunks = ()
 
     def encode(self, messages: Sequence[pb.Message], history: History) -> list[Json]:
         entries: list[Json] = []
-        names: dict[str, str] = {}
+        names: Iterator[str] = iter(())
         for message in messages:
             self.native(message.native)
             if "images" in self.left_out and not (self.for_client and message.images):
                 message = without_images(message)
             match kind_of(message):
                 case "reply":
-                    names = {call.id: replayable(call.name) for call in message.reply.calls}
+                    names = (replayable(call.name) for call in message.reply.calls)
                     entry = self._reply(message.reply)
                 case "result":
                     result = message.result
                     entry = {"role": "tool", "content": result_text(result)}
-                    entry |= {"tool_name": names[result.call_id], "tool_call_id": result.call_id}
+                    entry |= {"tool_name": next(names, ""), "tool_call_id": result.call_id}
                 case _:
                     entry = {"role": "user", "content": message.user}
             if images := message.images or message.result.images:
@@ -77,10 +75,9 @@ class OllamaRequest(Request):
         self._sent = self.enclose("messages", (system, *history.chunks), fields)
         # For servers that are too old to refuse. A word takes a token at the least.
         if len(b"".join(self._sent).split(maxsplit=self._window)) > self._window:
-            raise TooLong(
-                f"The conversation is too long for {self.target.name}'s window of {self._window} "
-                "tokens. Start a new one, or raise the agent's context_window in remit.toml."
-            )
+            said = f"The conversation is too long for {self.target.name} ({self._window} tokens)."
+            advice = "Start a new one, or raise the agent's context_window in remit.toml."
+            raise Setback(Trouble.OTHER, said, TooLong(f"{said} {advice}"))
         return self._sent
 
     def draft(self, token_limit: int) -> Draft:
@@ -117,5 +114,5 @@ class OllamaRequest(Request):
 
 
 def _call(index: int, call: pb.ToolCall) -> Json:
-    name, arguments = replayable(call.name), orjson.Fragment(call.arguments)
+    name, arguments = replayable(call.name), orjson.Fragment(call.arguments or "{}")
     return {"id": call.id, "function": {"index": index, "name": name, "arguments": arguments}}

@@ -32,7 +32,7 @@ TABLE = (
     _row(wire="anthropic", turns="free", call_ids="plain", cache_marks=True),
     _row(wire="anthropic", refuses_in_reasoning=_SAMPLING),
     _row(wire="gemini", turns="alternate", schemas="gemini", call_ids="plain", thinking="always"),
-    _row(wire="ollama", hides_tools=True),
+    _row(wire="ollama", hides_tools=True, forces_calls=False),
     # Providers.
     _row(provider="openai|deepseek|xai|fireworks|cerebras|nvidia", reports=False),
     _row(provider="cohere|perplexity|zai|voyage", reports=False),
