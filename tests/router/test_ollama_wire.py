@@ -13,6 +13,7 @@ from remit_router.hosted.ollama import OllamaWire
 from remit_router.hosted.ollama_schemas import spelt_out
 from remit_router.hosted.wire import Target
 from remit_router.model import History
+from tests.router.direct import direct
 from tests.router.native_servers import OllamaServer
 from tests.router.servers import Plain
 from tests.router.talk import PICTURE, Turn, ask, results, user
@@ -49,13 +50,12 @@ async def test_the_window_is_learnt_set_and_reported(router_for, shown, settings
     assert [reply.context_window for reply in replies] == [window] * 2
 
 
-async def test_a_cloud_model_is_not_local_whatever_it_is_called(run, start_router):
-    server = await run(OllamaServer(says("ok"), remote_host="https://example.org"))
-    router = await start_router(server.toml("[routing]\nlocal_only = true"))
-    for model in ("main/big:cloud", "main/a-copy"):
-        with pytest.raises(Failed, match="not local"):
-            await ask(router, model=model)
-    assert server.requests == []
+@pytest.mark.parametrize("shown", [{}, {"remote_host": "https://example.org"}])
+async def test_a_cloud_model_is_not_local_whatever_it_is_called(shown):
+    async with direct(OllamaServer(**shown)) as provider:
+        assert not provider.is_local("big:cloud")
+        await provider.traits("a-copy")
+        assert provider.is_local("a-copy") == (not shown)
 
 
 async def test_ollamas_own_variables_are_honoured(run, start_router, monkeypatch):
