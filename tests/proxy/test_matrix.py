@@ -6,24 +6,25 @@ import json
 import pytest
 
 from tests.proxy.clients import PNG, READ, SCHEMA
-from tests.router.servers import AnthropicServer, OpenAIServer
+from tests.router.native_servers import Gemini3Server, OllamaServer
+from tests.router.servers import AnthropicServer, OpenAIServer, ResponsesServer
 
-WIRES = [OpenAIServer, AnthropicServer]
-each_wire = pytest.mark.parametrize("wire", WIRES, ids=lambda wire: f"to-{wire.kind}")
 LATE_REASONING = OpenAIServer.says("A sum.</th", "ink>It is 4.")
 
 
-@each_wire
-async def test_a_conversation_with_tools_and_images(open_door, caller, wire):
-    calls = [("notes.read", {"path": "é.txt"}), ("notes_read", {"path": "b", "limit": 2})]
-    server = wire(wire.says("Let me ", "look.", calls=calls), wire.says("Milk."))
-    client, tools = caller(await open_door(server)), {name: SCHEMA for name, _ in calls}
-    # The name with a dot has an alias on the wire, which the script cannot know beforehand.
-    server.check = lambda body: (wire.check(body), _use_alias(server, body, calls))
+def through(*wires):
+    return pytest.mark.parametrize("wire", wires, ids=lambda wire: wire.__name__)
 
-    first = await client.say([{"type": "text", "text": "Read these."}, client.image()], tools)
+
+@through(OpenAIServer, ResponsesServer, AnthropicServer, Gemini3Server, OllamaServer)
+async def test_a_conversation_with_tools_and_images(open_door, caller, wire):
+    calls = [("read", {"path": "é.txt"}), ("read", {"path": "b", "limit": 2})]
+    server = wire(wire.says("Let me ", "look.", calls=calls), wire.says("Milk."))
+    client = caller(await open_door(server))
+
+    first = await client.say([{"type": "text", "text": "Read these."}, client.image()], READ)
     client.give("milk", [{"type": "text", "text": "a photo"}, client.image()])
-    second = await client.ask(tools)
+    second = await client.ask(READ)
 
     assert (first.text, first.calls, first.finish) == ("Let me look.", calls, "tool_calls")
     assert (second.text, second.calls, second.finish) == ("Milk.", [], "stop")
@@ -32,14 +33,39 @@ async def test_a_conversation_with_tools_and_images(open_door, caller, wire):
     assert (sent.count(PNG), "milk" in sent, "a photo" in sent) == (2, True, True)
 
 
-def _use_alias(server, body, calls):
-    if len(server.requests) == 1:
-        names = [tool.get("function", tool)["name"] for tool in body["tools"]]
-        aliased = [(name, arguments) for name, (_, arguments) in zip(names, calls, strict=True)]
-        server.answers[0] = server.says("Let me ", "look.", calls=aliased)
+@pytest.mark.parametrize(
+    ("wire", "thinking", "signature"),
+    [(ResponsesServer, {"thinking": "Hm."}, "c2VhbGVk"), (Gemini3Server, {}, "c2lnbmVk")],
+    ids=["responses", "gemini"],
+)
+async def test_a_third_formats_signature_goes_back(open_door, caller, wire, thinking, signature):
+    server = wire(wire.says(calls=[("read", {"path": "a"})], **thinking), wire.says("Milk."))
+    client = caller(await open_door(server))
+
+    await client.say("Read a.", READ)
+    client.give("milk")
+    await client.ask(READ)
+
+    assert signature in json.dumps(server.requests[1])
 
 
-@each_wire
+async def test_calls_come_back_under_the_clients_own_names(open_door, caller):
+    class CallingEach(OpenAIServer):
+        def check(self, body):
+            super().check(body)
+            calls = [(tool["function"]["name"], {"path": "a"}) for tool in body["tools"]]
+            self.answers.append(self.says(calls=calls))
+
+    names = ["notes.read", "notes_read", "n" * 70]
+    client, tools = caller(await open_door(CallingEach())), dict.fromkeys(names, SCHEMA)
+
+    await client.say("Read.", tools)
+    client.give("a", "b", "c")
+
+    assert [name for name, _ in (await client.ask(tools)).calls] == names
+
+
+@through(OpenAIServer, AnthropicServer)
 async def test_options_and_unknown_fields_reach_the_provider(open_door, caller, wire):
     server = wire(wire.says("Yes."))
     client = caller(await open_door(server), "main/org/model:q4")
