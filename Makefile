@@ -33,6 +33,7 @@ lint: .venv/with-dev
 bench: .venv/with-bench servers
 	$(BIN)/python -m bench
 	$(BIN)/python -m bench.length
+	$(BIN)/python -m bench.parser_speed
 	$(BIN)/python -m bench.proxy
 
 soak: .venv/with-dev servers

@@ -3,10 +3,11 @@
 import asyncio
 import time
 
-from remit_core.pb.model_pb2 import FINISH_COMPLETE, ToolCall
+from remit_core.pb.model_pb2 import FINISH_COMPLETE, Tool, ToolCall
 from remit_core.pb.parser_pb2 import End, Offer, ParseRequest, ParseResponse
 from remit_parser.parser import Parser
-from tests.parser.replies import STRING, tagged, tool
+
+SCHEMA = '{"properties": {"path": {"type": "string"}, "limit": {"type": "integer"}}}'
 
 
 class Echo:
@@ -35,14 +36,17 @@ async def microseconds(service, requests, streams):
 
 
 async def speed():
-    offer = Offer(tools=[tool(f"t{n}", path=STRING, limit={"type": "integer"}) for n in range(20)])
+    offer = Offer(tools=[Tool(name=f"t{n}", input_schema=SCHEMA) for n in range(20)])
     call = ToolCall(name="t19", arguments='{"path": "notes.txt", "limit": 10}')
     native = ParseRequest(offer=offer, end=End(calls=[call], finish=FINISH_COMPLETE))
-    written = ParseRequest(offer=offer, text=tagged("t19", path="notes.txt", limit=10), end=End())
+    tagged = f'<tool_call>\n{{"name": "t19", "arguments": {call.arguments}}}\n</tool_call>'
+    written = ParseRequest(offer=offer, text=tagged, end=End())
+    answer = ParseRequest(offer=offer, text="It is four.", end=End())
     chunks = [ParseRequest(offer=offer), *[ParseRequest(text=" some words")] * 1000]
     for name, requests, streams in [
         ("native call", [native], 2000),
         ("tagged call", [written], 500),
+        ("short answer", [answer], 500),
         ("text chunk", chunks, 5),
     ]:
         ours, floor = [await microseconds(s, requests, streams) for s in (Parser({}), Echo())]

@@ -45,12 +45,11 @@ def settle(draft: Draft, offer: Offer, end: End, coercers: Coercers) -> ToolCall
             _check(arguments, tool)
     except Unreadable as problem:
         arguments, call.error = "{}", _sendable(f"This call was not run. {problem}")
-    else:
-        call.repairs.extend(map(_sendable, dict.fromkeys(draft.repairs)) if draft.repairs else ())
     call.arguments = arguments
     if draft.dialect:
         call.dialect = draft.dialect
     if draft.repairs or call.error:
+        call.repairs.extend(map(_sendable, dict.fromkeys(draft.repairs)))
         call.written = _sendable(shortened(_as_written(draft), LONGEST_WRITTEN))
     return call
 
@@ -106,7 +105,9 @@ def _is_clean(text: str, tool: Tool | None) -> bool:
     except orjson.JSONDecodeError:
         return False
     repairs: list[str] = []
-    return isinstance(value, dict) and _repaired(value, tool, repairs) is not None and not repairs
+    if isinstance(value, dict):
+        _repaired(value, tool, repairs)
+    return isinstance(value, dict) and not repairs
 
 
 def _repaired(members: dict[str, Any], tool: Tool | None, repairs: list[str]) -> Any:

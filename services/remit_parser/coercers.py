@@ -1,12 +1,11 @@
 """Repairs that only one tool needs: the owner's own, and those of the built-in tools."""
 
 import importlib
+import json
 import logging
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
-
-import orjson
 
 from remit_core.errors import Invalid
 from remit_core.pb.model_pb2 import OUTCOME_OK, Tool
@@ -41,10 +40,12 @@ class Coercers:
         if not (coercer := self._by_tool.get(qualified(tool)) or self._by_tool.get(tool.name)):
             return None
         try:
-            coerced = coercer(orjson.loads(arguments), list(map(_earlier, earlier)))
+            coerced = coercer(json.loads(arguments), list(map(_earlier, earlier)))
             if not isinstance(coerced, dict):
                 raise TypeError(f"it returned {type(coerced).__name__}, not the arguments")
-            return None if coerced == orjson.loads(arguments) else orjson.dumps(coerced).decode()
+            return (
+                None if coerced == json.loads(arguments) else json.dumps(coerced, allow_nan=False)
+            )
         except Exception as error:
             # Its message may quote the arguments, which stay out of the log.
             log.warning("the coercer of %s failed with %s", tool.name, type(error).__name__)
@@ -67,7 +68,7 @@ def _load(tool: str, path: str) -> Coercer:
 
 def _earlier(exchange: Exchange) -> Earlier:
     call, result = exchange.call, exchange.result
-    arguments = orjson.loads(call.arguments or "{}")
+    arguments = json.loads(call.arguments or "{}")
     return Earlier(call.name, arguments, result.text, result.outcome == OUTCOME_OK)
 
 

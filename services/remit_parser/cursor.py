@@ -13,7 +13,8 @@ T = TypeVar("T")
 Reading: TypeAlias = Generator[None, None, T]
 Sink: TypeAlias = Callable[[str], object]
 
-_LOOK_BEHIND = 40
+_BEFORE_A_MARK = 40
+_LOOK_BEHIND = 100  # Enough for that, and for the longest mark.
 _SPACES = re.compile(r"\s*")
 
 
@@ -75,8 +76,8 @@ class Cursor:
 
     def line_before(self, mark: str) -> str:
         """The last few characters of the line, up to the mark that was just read."""
-        recent = self._text[max(0, self._at - _LOOK_BEHIND) : self._at]
-        return recent[: -len(mark)].rpartition("\n")[2]
+        start = self._at - len(mark)
+        return self._text[max(0, start - _BEFORE_A_MARK) : start].rpartition("\n")[2]
 
     def until(self, marks: Marks, sink: Sink) -> Reading[str]:
         """Reads past the next mark and returns it, or "" at the end.

@@ -8,7 +8,7 @@ from remit_parser.dialects import DIALECTS
 
 # What tokenizers reserve, beyond the marks that the parser reads.
 _RESERVED = (
-    r"</?[|｜]",
+    r"</?[|｜][^\s>]",
     r"<\w+\|>",
     r"<</?SYS>>",
     r"</?(?:s|bos|pad|(?:start|end)_(?:of_\w+|function_\w+)|seed:\w+|(?:SPECIAL|extra_id)_\d+)>",
@@ -16,6 +16,8 @@ _RESERVED = (
     r"\]~!?b[\[\]]",
     r"## Return of ",
 )
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_DEEPEST = 50
 
 
 def in_text(text: str, closer: str) -> str:
@@ -28,12 +30,14 @@ def in_json(text: str) -> str:
     return _STRING.sub(lambda string: _tokens("").sub(_escaped, string[0]), text)
 
 
-def is_inert(text: str) -> bool:
-    """Whether every dialect can hold the text as it is."""
-    return not _tokens("").search(text) and not _value_tags().search(text)
-
-
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+def is_inert(value: object, depth: int = 0) -> bool:
+    """Whether every dialect can hold the value as it is."""
+    if isinstance(value, str):
+        return not _tokens("").search(value) and not _value_tags().search(value)
+    parts = [*value, *value.values()] if isinstance(value, dict) else value
+    if isinstance(parts, list):
+        return depth < _DEEPEST and all(is_inert(part, depth + 1) for part in parts)
+    return True
 
 
 def _escaped(found: re.Match[str]) -> str:

@@ -1,7 +1,5 @@
 """Every mark that means something in a reply: the dialects' own, and those that they share."""
 
-from collections import defaultdict
-
 from remit_parser.dialects import DIALECTS
 
 REASONING = {
@@ -33,18 +31,19 @@ END_OF_TURN = frozenset(
     }
 )
 
-# For each opener, the dialects whose calls begin with it, and what closes it.
-READERS: dict[str, list[str]] = defaultdict(list)
-CLOSER_OF: dict[str, str] = {}
-for _name, _dialect in DIALECTS.items():
-    if not _dialect.bare:
-        for _opener in _dialect.form.openers:
-            READERS[_opener].append(_name)
-            CLOSER_OF[_opener] = _dialect.form.closer
-        CLOSER_OF |= (tags for tags in (_dialect.section, _dialect.each) if tags[0])
-READERS = dict(READERS)
-CLOSER_OF["<|tool_call|>"] = "<|/tool_call|>"  # Phi closes what Granite leaves open.
-CLOSER_OF["<｜tool_call_begin｜>"] = "<｜tool_call_end｜>"
+_MARKED = {name: dialect for name, dialect in DIALECTS.items() if not dialect.bare}
+# Every tag that begins a call or wraps some, with the one that ends it.
+CLOSER_OF = {
+    **{opener: d.form.closer for d in _MARKED.values() for opener in d.form.openers},
+    **dict(tags for d in _MARKED.values() for tags in (d.section, d.each) if tags[0]),
+    "<|tool_call|>": "<|/tool_call|>",  # Phi closes what Granite leaves open.
+    "<｜tool_call_begin｜>": "<｜tool_call_end｜>",  # Step 3 may leave out what follows it.
+}
+# The dialects whose calls begin with each of them.
+READERS = {
+    opener: [name for name, dialect in _MARKED.items() if opener in dialect.form.openers]
+    for opener in CLOSER_OF
+}
 
 # Dropped after a call, and text before one: `</s>` is HTML too.
 CLOSERS = frozenset({*CLOSER_OF.values(), "</s>"} - {""})

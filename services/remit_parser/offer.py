@@ -48,11 +48,14 @@ class Offer:
             f"{', '.join(listed)}{more}."
         )
 
+    def call_starts(self, initial: str) -> list[str]:
+        """How a Python call to each tool with this first letter begins, also in Markdown."""
+        starts = [f"{name}(" for name in self._names if name[:1] == initial]
+        return starts + [start.replace("_", "\\_") for start in starts]
+
     @cached_property
-    def call_starts(self) -> list[str]:
-        """How a Python call to each tool begins."""
-        starts = {f"{name}(" for name in (*self._as_told, *self._offer.aliases.values())}
-        return [*starts, *(start.replace("_", "\\_") for start in starts)]  # As in Markdown.
+    def _names(self) -> list[str]:
+        return [tool.name for tool in self.tools] + list(self._offer.aliases)
 
     @cached_property
     def _as_told(self) -> dict[str, Tool]:

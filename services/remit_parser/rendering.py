@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import orjson
+
 from remit_core.errors import Invalid
 from remit_core.pb.model_pb2 import Message, Reply, Tool, ToolCall, ToolResult
 from remit_core.tool_names import plain
@@ -14,16 +16,16 @@ from remit_parser.dialects import DIALECTS, USUAL, Dialect
 from remit_parser.dialects.form import Call
 from remit_parser.draft import PLAIN_CALL
 
-_DESCRIPTION = f"""\
+_DESCRIPTION = """\
 # Tools
 
 You can call these tools:
 <tools>
-{{}}
+{tools}
 </tools>
 
 To call one, write this, with no code fence around it, once for each call:
-{PLAIN_CALL.replace("{", "{{").replace("}", "}}")}
+{call}
 Then stop. The results come in the next message: never write them yourself. \
 If you need no tool, just answer."""
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w.-]{0,127}", re.ASCII)
@@ -38,7 +40,8 @@ class _Asked(NamedTuple):
 
 
 def describe(tools: Sequence[Tool]) -> str:
-    return _DESCRIPTION.format("\n".join(map(_definition, tools))) if tools else ""
+    definitions = "\n".join(map(_definition, tools))
+    return _DESCRIPTION.format(tools=definitions, call=PLAIN_CALL) if tools else ""
 
 
 def in_words(messages: Sequence[Message], default: str) -> Iterator[Message]:
@@ -80,23 +83,16 @@ def _with_dialects(reply: Reply, usual: Dialect) -> Iterator[tuple[ToolCall, Dia
 def _is_plain(call: ToolCall) -> bool:
     arguments = _arguments(call)
     plain_names = all(map(_PLAIN_NAME.fullmatch, (call.name, *arguments)))
-    return plain_names and all(map(defusing.is_inert, _strings(arguments)))
+    return plain_names and defusing.is_inert(arguments)
 
 
 def _arguments(call: ToolCall) -> dict[str, object]:
     try:
+        orjson.loads(call.arguments)  # It refuses what cannot be sent, but rounds large integers.
         arguments = json.loads(call.arguments)
     except (ValueError, RecursionError):
         return {}
     return arguments if isinstance(arguments, dict) else {}
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | tuple | dict):
-        for part in value.items() if isinstance(value, dict) else value:
-            yield from _strings(part)
 
 
 def _reply(reply: Reply, asked: list[_Asked]) -> Message:

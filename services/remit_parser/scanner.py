@@ -33,6 +33,8 @@ _REASONING_TAGS = Marks(*_ABOUT_REASONING)
 _REASONING_END = {opener: Marks(closer) for opener, closer in REASONING.items()}
 _ANALYSIS_END = Marks(harmony.END, *harmony.OPENERS)
 
+_BEFORE_A_QUOTATION = re.compile(r"""^ *(?:> ?)+$|(?:^| )["'“]$""")
+_REST_OF_LINE = re.compile(r".*")
 _BEFORE_A_WORD = re.compile(r"""\w[,:]? $|["'(]$""")
 _AFTER_A_WORD = re.compile(r""" [a-z]|[.,;:?)"']|$""")
 
@@ -97,6 +99,10 @@ class Scanner:
             if mark in CODE_MARKS:
                 yield from read_code(cursor, mark, transcript.show)
                 continue
+            if mark in CLOSER_OF and _BEFORE_A_QUOTATION.search(cursor.line_before(mark)):
+                transcript.show(mark)
+                yield from cursor.run(_REST_OF_LINE, transcript.show)
+                continue
             if mark in REASONING_CLOSERS:
                 self._take_calls_as_mused()
             elif mark in VALUE_CLOSERS:
@@ -143,7 +149,7 @@ class Scanner:
         if (yield from cursor.sees(_OPENERS)):
             self._wrapper = opener
             return True
-        names = READERS.get(opener, [])
+        names = READERS[opener]
         for name in sorted(names, key=self._is_not_wrapped) if self._wrapper else names:
             form = DIALECTS[name].form
             if (drafts := (yield from form.read(cursor))) is not None:

@@ -16,6 +16,7 @@ from remit_parser.offer import Offer
 
 _PHI = Marks("functools[")
 _HARMONY = Marks("to=functions.")  # The rest of a header that the prompt began.
+_OTHER_INITIALS = "[{`ft"  # Of a list, an object, a fence and the two above.
 _AFTERWARDS = Marks(*marks.END_OF_TURN, *marks.AROUND_ANSWER, *marks.CLOSERS, *marks.RESULT_SIGNS)
 _BODIES = Bodies()
 
@@ -31,8 +32,9 @@ def read(cursor: Cursor, offer: Offer) -> Reading[list[Draft]]:
     """Reads nothing unless it gives calls."""
     start = cursor.position
     yield from cursor.spaces()
-    if (yield from cursor.peek()) == "<":
-        drafts = None  # The usual case for markup, which can be told at once.
+    first = yield from cursor.peek()
+    if first in ("", "<") or (first not in _OTHER_INITIALS and not offer.call_starts(first)):
+        drafts = None  # As for nearly every reply.
     elif (yield from cursor.sees(_HARMONY)):
         drafts = yield from DIALECTS["harmony"].form.read(cursor)
         for draft in drafts or ():
@@ -89,7 +91,7 @@ def _dialect_begun(cursor: Cursor, offer: Offer) -> Reading[str]:
 
 def _begins_with_a_call(cursor: Cursor, offer: Offer) -> Reading[bool]:
     """Gives up at the first letter that no tool's name has."""
-    possible, length = offer.call_starts, 0
+    possible, length = offer.call_starts((yield from cursor.peek())), 0
     while possible:
         length += 1
         written = yield from cursor.peek(length)

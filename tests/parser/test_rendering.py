@@ -62,6 +62,16 @@ async def test_a_result_takes_its_calls_dialect_or_else_the_one_asked_for(dialec
         assert (await render(**request)).messages[1].user == results
 
 
+@pytest.mark.parametrize(
+    "arguments", ["", "[1]", "{", r'{"a": "\ud83d"}', '{"a":' * 700 + "1" + "}" * 700]
+)
+async def test_no_call_in_a_clients_history_stops_the_rest(arguments):
+    messages = step("gemma", "42")
+    messages[0].reply.calls[0].arguments = arguments
+    call, result = (await render(messages=messages)).messages
+    assert "read" in call.reply.text and "42" in result.user
+
+
 async def test_an_unknown_dialect_is_refused_by_name():
     with pytest.raises(Invalid, match=r"no dialect 'nope'.*hermes"):
         await render(dialect="nope")
@@ -80,7 +90,7 @@ async def test_a_result_cannot_forge_its_end_or_a_token(dialect):
 
 
 async def test_an_ordinary_result_is_unchanged():
-    text = '<a href="x">[INFO] a || b</a> <result>1</result> </function> ## Title\n\\'
+    text = '<a href="x">[INFO] f <| a <|> b</a> <result>1</result> </function> ## Title\n\\'
     assert f"\n{text}\n" in (await render(messages=step("hermes", text))).messages[1].user
 
 

@@ -39,9 +39,17 @@ async def test_a_quoted_example_stays_text(quotation):
             assert (reply.text, reply.calls) == (text, [])
 
 
+@pytest.mark.parametrize("quotation", ["You wrote:\n> {}\n", 'Write "{}" to call it.\n'])
+async def test_so_does_one_in_a_quotation(quotation):
+    text = quotation.format(SAMPLES["kimi-k2"])
+    reply = await parse(text + CALL)
+    assert (reply.text, reply.runnable) == (text, [READ])
+
+
 @pytest.mark.parametrize(
     "text",
     [
+        'I will read "a"',
         "```py\nprint(1)\n```\n",
         "```py\r\nprint(1)\r\n```\r\n",
         "```py\nprint(1)\n```",
