@@ -38,7 +38,7 @@ def settle(draft: Draft, offer: Offer, end: End, coercers: Coercers) -> ToolCall
         if not tool and (offer.gate or name != names.trimmed(draft.name)):
             raise Unreadable(offer.no_such_tool(draft.name))
         arguments = _arguments(draft, tool)
-        if tool and (coerced := coercers.apply(tool, arguments, end.earlier)):
+        if tool and (coerced := coercers.apply(tool, arguments, end)):
             arguments = coerced
             draft.repairs.append("changed by the tool's coercer")
         if tool and offer.gate:
@@ -117,8 +117,8 @@ def _repaired(members: dict[str, Any], tool: Tool | None, repairs: list[str]) ->
     if not members.keys() <= schema.properties.keys():
         members = reshape_call(members, tool.name, schema, repairs)
     arguments = coerce(members, schema, repairs)
-    own = tool.origin == BUILTIN and BUILT_IN.get(tool.name)
-    if own and (coerced := own(arguments)) != arguments:
+    own = BUILT_IN.get(tool.name)
+    if own and tool.origin == BUILTIN and (coerced := own(arguments)) != arguments:
         repairs.append("read another agent's parameters as this tool's")
         return coerce(coerced, schema, repairs)
     return arguments

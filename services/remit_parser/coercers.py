@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from remit_core.errors import Invalid
 from remit_core.pb.model_pb2 import OUTCOME_OK, Tool
-from remit_core.pb.parser_pb2 import Exchange
+from remit_core.pb.parser_pb2 import End, Exchange
 from remit_core.tool_names import qualified
 
 log = logging.getLogger(__name__)
@@ -33,14 +33,14 @@ class Coercers:
     def __init__(self, paths: Mapping[str, str]) -> None:
         self._by_tool = {tool: _load(tool, path) for tool, path in paths.items()}
 
-    def apply(self, tool: Tool, arguments: str, earlier: Sequence[Exchange]) -> str | None:
+    def apply(self, tool: Tool, arguments: str, end: End) -> str | None:
         """The new arguments, if the tool has a coercer and that changes them."""
         if not self._by_tool:
             return None
         if not (coercer := self._by_tool.get(qualified(tool)) or self._by_tool.get(tool.name)):
             return None
         try:
-            coerced = coercer(json.loads(arguments), list(map(_earlier, earlier)))
+            coerced = coercer(json.loads(arguments), list(map(_earlier, end.earlier)))
             if not isinstance(coerced, dict):
                 raise TypeError(f"it returned {type(coerced).__name__}, not the arguments")
             return (
