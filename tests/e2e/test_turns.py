@@ -10,7 +10,7 @@ def test_a_turn_reads_a_file_and_is_recorded(remit, model):
     result = remit.json("run", script.task)
 
     assert (result["status"], result["text"]) == ("done", "Under the flowerpot.")
-    assert result["usage"] == {"input_tokens": 20, "output_tokens": 6}
+    assert result["usage"] == {"input_tokens": 20, "output_tokens": 6, "cost": 0}
     assert "blue flowerpot" in script.results[0]
     assert "Be brief." in script.requests[0]["messages"][0]["content"]
     assert [row["kind"] for row in remit.json("log", result["conversation"])] == [
@@ -83,7 +83,7 @@ def test_a_call_written_as_markup_is_run_and_not_shown(remit, model):
 
 def test_bad_calls_are_explained_to_the_model(remit, model):
     bad = (
-        calls("fs_raed", path="notes.txt"),
+        calls("fs_reap", path="notes.txt"),
         calls("fs_read"),
         calls("fs_list"),
         calls("fs_edit", path="notes.txt", old_text="absent", new_text=""),

@@ -34,7 +34,7 @@ class Fickle(OpenAIServer):
         self.answers.append(answers[kind])
 
 
-@pytest.mark.parametrize(("seed", "strategy"), enumerate(get_args(PoolStrategy)))
+@pytest.mark.parametrize(("seed", "strategy"), [*enumerate(get_args(PoolStrategy))])
 async def test_a_caller_hears_one_provider_and_every_worked_on_request_counts(
     start, seed, strategy
 ):
