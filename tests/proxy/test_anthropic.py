@@ -107,10 +107,13 @@ async def test_a_server_tool_with_its_blocks_and_citations(open_door, stream):
         {"type": "text_delta", "text": "Wet."},
     ]
     blocks = [use | {"input": {"query": "weather"}}, found, text("Wet.", citations=[citation])]
+    blocks.append(text(" Sorry."))
+    parts = [(use, [query]), (found, []), (text(""), cited)]
+    parts.append((text(""), [{"type": "text_delta", "text": " Sorry."}]))
     stop = {"stop_reason": "stop_sequence", "stop_sequence": "END"}
     usage = {"usage": {"output_tokens": 7, "server_tool_use": {"web_search_requests": 1}}}
     frames = AnthropicServer.says()[:1]
-    for index, (block, deltas) in enumerate([(use, [query]), (found, []), (text(""), cited)]):
+    for index, (block, deltas) in enumerate(parts):
         frames.append({"type": "content_block_start", "index": index, "content_block": block})
         frames += [{"type": "content_block_delta", "index": index, "delta": d} for d in deltas]
         frames.append({"type": "content_block_stop", "index": index})

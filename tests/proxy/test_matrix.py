@@ -112,6 +112,16 @@ async def test_a_call_that_stays_flawed_is_never_a_call(open_door, caller):
     assert rejected["error"] in heard.text
 
 
+async def test_a_call_that_was_cut_off_is_not_completed(open_door, caller):
+    cut = {"id": "c", "function": {"name": "read", "arguments": '{"path": "first half of'}}
+    server = OpenAIServer([OpenAIServer.delta("tool_calls", tool_calls=[cut]), OpenAIServer.DONE])
+
+    heard = await caller(await open_door(server)).say("Read it.", READ)
+
+    assert (heard.calls, heard.finish) == ([], "length")
+    assert "first half of" in heard.remit["rejected_calls"][0]["written"]
+
+
 async def test_a_limit_is_reported(open_door, caller):
     server = AnthropicServer(AnthropicServer.says("One, tw", stop="max_tokens"))
 

@@ -185,12 +185,15 @@ async def test_structured_output_and_strict_tools(open_door):
 
 async def test_several_choices(open_door, stream):
     server = OpenAIServer(*(OpenAIServer.says(word, "!") for word in ("A", "B", "C")))
+    for *_, counted, _ in server.answers:
+        counted["usage"]["completion_tokens_details"] = {"reasoning_tokens": 2}
 
     heard = await OpenAICaller(await open_door(server), "main/m", stream).say("Pick.", n=3, seed=5)
 
     assert [choice.index for choice in heard.raw.choices] == [0, 1, 2]
     assert sorted(choice.message.content for choice in heard.raw.choices) == ["A!", "B!", "C!"]
     assert (heard.tokens, len(heard.remit["choices"])) == ((33, 21), 3)
+    assert heard.raw.usage.completion_tokens_details.reasoning_tokens == 6
     assert len({request["seed"] for request in server.requests}) == 3
 
 

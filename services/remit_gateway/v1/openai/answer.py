@@ -32,12 +32,12 @@ class Completion:
         }
         self._opened = False
         self._spoken: set[int] = set()
-        self._leftovers = Leftovers()
+        self._leftovers = [Leftovers() for _ in range(chat.choices)]
 
     def whole(self, endings: Sequence[Ending]) -> Json:
         choices = []
         for index, ending in enumerate(endings):
-            _, choice, message = self._leftovers.take(ending.unread)
+            _, choice, message = self._leftovers[index].take(ending.unread)
             reply = ending.reply
             text = paragraphs(reply.text, ending.postscript)
             message |= {"role": "assistant", "content": text or (None if ending.calls else "")}
@@ -47,18 +47,17 @@ class Completion:
             finish = self._finish(ending)
             choices.append(choice | {"index": index, "message": message, "finish_reason": finish})
         totals = {"usage": self._usage(endings), "remit": _remit(endings)}
-        return self._leftovers.top | self._head | {"choices": choices} | totals
+        return self._leftovers[0].top | self._head | {"choices": choices} | totals
 
     def delta(self, choice: int, text: str, reasoning: str, unread: Sequence[Json] = ()) -> bytes:
-        top, fields, delta = self._leftovers.take(unread)
+        top, fields, delta = self._leftovers[choice].take(unread)
         if reasoning:
             delta["reasoning_content"] = reasoning
         if text:
             delta["content"] = text
             self._spoken.add(choice)
-        return self._opening() + (
-            self._chunk(choice, delta, top, fields) if delta or fields else b""
-        )
+        chunk = self._chunk(choice, delta, top, fields) if delta or fields else b""
+        return self._opening() + chunk
 
     def close(self, endings: Sequence[Ending]) -> bytes:
         events = []
@@ -70,13 +69,13 @@ class Completion:
                 events.append(self._chunk(index, {"tool_calls": [call | {"index": position}]}))
             if rest:
                 events.append(self._chunk(index, rest))
-            top = self._leftovers.top
+            top = self._leftovers[index].top
             if ending is endings[-1]:
                 top = top | {"remit": _remit(endings)}
             events.append(self._chunk(index, {}, top, {"finish_reason": self._finish(ending)}))
         if (self._chat.body.get("stream_options") or {}).get("include_usage"):
             totals = {"choices": [], "usage": self._usage(endings)}
-            events.append(event(self._leftovers.top | self._head | totals))
+            events.append(event(self._leftovers[0].top | self._head | totals))
         return b"".join(events) + b"data: [DONE]\n\n"
 
     def _opening(self) -> bytes:
@@ -110,11 +109,10 @@ class Completion:
 
     def _usage(self, endings: Sequence[Ending]) -> Json:
         usage: Json = {}
-        for ending in endings:
-            merge(usage, _counts(ending.reply.usage), adding=(int, float))
-        details = self._leftovers.usage
-        merge(details, usage)
-        return details
+        for ending, leftovers in zip(endings, self._leftovers, strict=True):
+            merge(leftovers.usage, _counts(ending.reply.usage))
+            merge(usage, leftovers.usage, adding=(int, float))
+        return usage
 
 
 def _is_custom(tool: Json) -> bool:
