@@ -17,6 +17,17 @@ def _no_key(name: str) -> str:
     return name
 
 
+def _by_path(table: Any) -> Any:
+    """TOML reads a key with dots in it as tables within tables."""
+    if not isinstance(table, dict):
+        return table
+    paths: dict[str, Any] = {}
+    for key, value in table.items():
+        nested = isinstance(value, dict)
+        paths |= {f"{key}.{k}": v for k, v in _by_path(value).items()} if nested else {key: value}
+    return paths
+
+
 _Text = Annotated[str, matching(r"[^\0]*", "text without a NUL character")]
 _Variable = Annotated[str, matching(r"[A-Za-z_]\w*", "the name of an environment variable")]
 
@@ -26,7 +37,7 @@ class Place(Section):
 
     at: Annotated[str, matching(r"[^.]+(\.[^.]+)*", "keys with dots between them")]
     # The same kind of paths, and what each must hold.
-    when: dict[str, bool | int | str] = {}
+    when: Annotated[dict[str, bool | int | str], BeforeValidator(_by_path)] = {}
 
     @model_validator(mode="before")
     @classmethod

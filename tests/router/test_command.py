@@ -191,6 +191,7 @@ async def test_only_listed_models_are_taken(router_of):
         ("print('Half an', flush=True); sys.exit('not logged in')", Failed, "1 .not logged in"),
         ("print('Please log in'); sys.exit(3)", Failed, "status 3 .Please log in"),
         ("sys.exit('\\x1b[31mPrompt is too long')", TooLong, "too long"),
+        ("sys.exit('context size: 99\\n' + 'loading\\n' * 3 + 'no GPU')", Failed, "no GPU"),
         ("os.kill(os.getpid(), 9)", Failed, "status 137"),
         ("sys.stderr.write('x' * 10**6 + ' at last'); sys.exit(1)", Failed, "at last"),
         ("while True: print('x' * 9999)", Failed, "print over"),
@@ -200,7 +201,7 @@ async def test_a_failure_is_not_an_answer(router_of, monkeypatch, code, error, w
     monkeypatch.setattr("remit_router.command.model.MAX_OUTPUT_BYTES", 2**17)
     with pytest.raises(error, match=words) as raised:
         await ask(await router_of(code), user("unread " * 50_000))
-    assert str(raised.value).isprintable()
+    assert (type(raised.value), str(raised.value).isprintable()) == (error, True)
 
 
 async def test_a_rate_limit_is_tried_again(router_of):

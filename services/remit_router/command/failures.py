@@ -8,6 +8,7 @@ from remit_router.model import Setback, Trouble
 
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _QUOTED = 280
+_JUDGED_LINES = 3  # Those before them are most likely a log.
 
 
 def setback(
@@ -21,7 +22,7 @@ def setback(
     quoted = f" ({without_secrets([key], end)})" if plain.strip() else ""
     summary = f"{program} {what}{quoted}."
     error = Failed(f"{summary} Check the program, and {program.setting(setting)}.")
-    failure = Failure.of_report(said)
+    failure = Failure.of_report("\n".join(plain.strip().splitlines()[-_JUDGED_LINES:]))
     # What is quoted for any other trouble may be the model's own words.
     if trouble is not Trouble.OUTAGE:
         return Setback(trouble, summary, error)

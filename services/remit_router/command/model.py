@@ -44,16 +44,16 @@ class CommandModel:
         async with self._slots, AsyncExitStack() as stack:
             try:
                 process = await self._start(history, stack)
-            except (OSError, Failed) as error:
-                raise self._setback(
-                    Trouble.OUTAGE, "cannot start its program", "command.run", str(error)
-                ) from None
-            async for piece in await stack.enter_async_context(
-                aclosing(self._read(process, token_limit))
-            ):
-                if piece.end is None:
-                    yield piece
-        yield piece
+            except Failed as error:
+                raise Setback(Trouble.OUTAGE, f"{self._program} has no program.", error) from None
+            except OSError as error:
+                what = "cannot start its program"
+                raise self._setback(Trouble.OUTAGE, what, "command.run", str(error)) from None
+            async with aclosing(self._read(process, token_limit)) as pieces:
+                async for piece in pieces:
+                    if piece.end is None:
+                        yield piece
+        yield piece  # The last, now that another run may have this one's place.
 
     def _refuse(self, *natives: pb.Native) -> None:
         for native in natives:

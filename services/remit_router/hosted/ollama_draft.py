@@ -38,6 +38,7 @@ class OllamaDraft(Draft):
         self.close()
         self.usage.input_tokens = counted = frame.get("prompt_eval_count") or 0
         self.usage.output_tokens = frame.get("eval_count") or 0
+        self.usage.cache_read_tokens = frame.get("prompt_eval_cached_count") or 0
         reason = frame.get("done_reason") or "stop"
         if reason not in ("stop", "length"):
             raise Failure(Cause.SERVER, f"it stopped with {reason}")
