@@ -17,7 +17,7 @@ from remit_core.pb.model_pb2 import Message, Reply
 from remit_core.ports import Ports, Store
 from remit_core.tables import REQUESTS
 from remit_core.wording import status_name
-from remit_gateway.v1.chat import AGENT, Answer, Chat, Ending, Format
+from remit_gateway.v1.chat import AGENT, Answer, Chat, Ending
 from remit_gateway.v1.exchange import Exchange
 
 # Those clients wait ten minutes for an answer.
@@ -30,16 +30,16 @@ class Agents:
         self._token = ports.settings.home.token.encode()
         self._gateway = ports.bus.client(contracts.Gateway)
 
-    async def complete(self, exchange: Exchange, chat: Chat, form: Format) -> None:
+    async def complete(self, exchange: Exchange, chat: Chat, filler: bytes) -> None:
         run = _as_run(chat)
         conversation = exchange.headers.get("remit-conversation", "").encode("latin-1")
         run.message_id = await self._message_id(exchange.headers, conversation + exchange.body)
         run.conversation = conversation.decode(errors="replace") or run.message_id
-        answer = form.answer(chat, run.message_id)
+        answer = chat.answer(run.message_id)
         async with aclosing(self._gateway.run(run)) as updates:
             await anext(updates)  # Until the message is accepted, an error can have its status.
             if chat.stream:
-                await exchange.attend(_stream(updates, exchange, answer), form.filler)
+                await exchange.attend(_stream(updates, exchange, answer), filler)
             else:
                 await exchange.attend(_whole(updates, exchange, answer))
 

@@ -70,9 +70,9 @@ class Api:
     async def _complete(self, exchange: Exchange, form: Format) -> None:
         chat = form.read(await exchange.read(), exchange.headers)
         if chat.for_agent:
-            await self._agents.complete(exchange, chat, form)
+            await self._agents.complete(exchange, chat, form.filler)
         else:
-            routed = Routed(self._router, exchange, chat, form.answer(chat, new_id()))
+            routed = Routed(self._router, exchange, chat, chat.answer(new_id()))
             await exchange.attend(routed.complete(), form.filler if chat.stream else b"")
 
     async def _count_tokens(self, exchange: Exchange, form: Format) -> None:

@@ -29,10 +29,11 @@ _MODES = {
 
 
 class Chat:
-    """A request, which its format's reader fills in."""
+    """A request, which its format's reader fills in. It does not keep the JSON alive."""
+
+    answer: "Callable[[str], Answer]"  # Takes the answer's id.
 
     def __init__(self, body: Json) -> None:
-        self.body = body
         self.model = filled(body, "model")
         self.for_agent = self.model.startswith(AGENT)
         self.stream = bool(optional(body, "stream", bool))
@@ -42,10 +43,10 @@ class Chat:
         self.setup.model = self.model
         self.history = History(self.request, hoisting=self.for_agent)
 
-    def read_messages(self, read: Callable[[History, Json], None]) -> None:
-        if not 0 < len(required(self.body, "messages", list)) <= MAX_MESSAGES:
+    def read_messages(self, body: Json, read: Callable[[History, Json], None]) -> None:
+        if not 0 < len(required(body, "messages", list)) <= MAX_MESSAGES:
             raise Invalid(f"messages must hold from 1 to {MAX_MESSAGES:,} messages.")
-        each(self.body, "messages", partial(read, self.history))
+        each(body, "messages", partial(read, self.history))
         self.history.close()
 
     def choose_tools(self, mode: object, name: str = "") -> None:
@@ -83,7 +84,6 @@ class Answer(Protocol):
 
 class Format(NamedTuple):
     read: Callable[[Json, Mapping[str, str]], Chat]
-    answer: Callable[[Chat, str], Answer]  # Takes the answer's id.
     model: Callable[[str], Json]
     models: Callable[[list[Json]], Json]
     error: Callable[[Problem], Json]

@@ -3,7 +3,6 @@
 from remit_core.errors import TooLong
 from remit_gateway.json_format import Json
 from remit_gateway.problems import Problem
-from remit_gateway.v1.anthropic.answer import AssistantMessage
 from remit_gateway.v1.anthropic.blocks import event
 from remit_gateway.v1.anthropic.request import read
 from remit_gateway.v1.chat import Format
@@ -36,4 +35,4 @@ def _error(problem: Problem) -> Json:
     return {"type": "error", "error": error | ({"code": problem.code} if problem.code else {})}
 
 
-ANTHROPIC = Format(read, AssistantMessage, _model, _models, _error, event, event({"type": "ping"}))
+ANTHROPIC = Format(read, _model, _models, _error, event, event({"type": "ping"}))

@@ -9,7 +9,7 @@ from remit_gateway.json_format import Json
 from remit_gateway.v1 import seals
 from remit_gateway.v1.anthropic.blocks import Blocks, event
 from remit_gateway.v1.anthropic.messages import WIRE
-from remit_gateway.v1.chat import Chat, Ending
+from remit_gateway.v1.chat import Ending
 from remit_gateway.v1.fields import without
 
 _STOPS = {FINISH_LENGTH: "max_tokens", FINISH_REFUSED: "refusal"}
@@ -17,12 +17,12 @@ _OURS = ("type", "id", "role", "model", "content", "usage")
 
 
 class AssistantMessage:
-    def __init__(self, chat: Chat, answer_id: str) -> None:
+    def __init__(self, model: str, answer_id: str) -> None:
         self._head = {
             "id": f"msg_{answer_id}",
             "type": "message",
             "role": "assistant",
-            "model": chat.model,
+            "model": model,
         }
         self._blocks = Blocks()
         self._opened = self._spoken = False

@@ -1,10 +1,12 @@
 """A request's options and tools."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from remit_core.pb import router_pb2 as pb
 from remit_core.pb.model_pb2 import Tool
 from remit_gateway.json_format import Json
+from remit_gateway.v1.anthropic.answer import AssistantMessage
 from remit_gateway.v1.anthropic.messages import WIRE, content_of, read_message
 from remit_gateway.v1.chat import Chat
 from remit_gateway.v1.fields import (
@@ -39,9 +41,10 @@ _BETAS = "anthropic-beta"
 
 def read(body: Json, headers: Mapping[str, str]) -> Chat:
     chat = Chat(body)
+    chat.answer = partial(AssistantMessage, chat.model)
     if body.get("system"):
         chat.history.system(content_of(body, "system"))
-    chat.read_messages(read_message)
+    chat.read_messages(body, read_message)
     if chat.for_agent:
         return chat
     _read_options(body, chat.setup)

@@ -3,7 +3,7 @@
 from remit_gateway.json_format import Json, error_body
 from remit_gateway.problems import Problem
 from remit_gateway.v1.chat import Format
-from remit_gateway.v1.openai.answer import Completion, event
+from remit_gateway.v1.openai.answer import event
 from remit_gateway.v1.openai.request import read
 
 _ERRORS = {401: "authentication_error", 402: "insufficient_quota", 429: "rate_limit_error"}
@@ -24,4 +24,4 @@ def _error(problem: Problem) -> Json:
     return {"error": error | {"type": kind, "code": code, "param": None}}
 
 
-OPENAI = Format(read, Completion, _model, _models, _error, event, b": working\n\n")
+OPENAI = Format(read, _model, _models, _error, event, b": working\n\n")

@@ -1,17 +1,17 @@
 """A completion, whole or in chunks."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from typing import NamedTuple
 
 import orjson
 
 from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Reply, ToolCall, Usage
 from remit_gateway.json_format import Json
 from remit_gateway.v1 import seals
-from remit_gateway.v1.chat import Chat, Ending, paragraphs
+from remit_gateway.v1.chat import Ending, paragraphs
 from remit_gateway.v1.openai.leftovers import Leftovers, merge
 from remit_gateway.v1.openai.messages import CUSTOM_INPUT, WIRE
-from remit_gateway.v1.openai.request import is_legacy
 
 _FINISHES = {FINISH_LENGTH: "length", FINISH_REFUSED: "content_filter"}
 
@@ -20,19 +20,29 @@ def event(fields: Json) -> bytes:
     return b"data: %b\n\n" % orjson.dumps(fields)
 
 
+class Shape(NamedTuple):
+    """What a request says of its answer."""
+
+    model: str
+    stream: bool
+    choices: int
+    counted: bool  # A stream ends with its usage.
+    legacy: bool  # It has one `function_call`, as before there were tools.
+    custom_tools: Container[str]
+
+
 class Completion:
-    def __init__(self, chat: Chat, answer_id: str) -> None:
-        self._chat = chat
-        self._legacy = is_legacy(chat.body)
+    def __init__(self, shape: Shape, answer_id: str) -> None:
+        self._shape = shape
         self._head = {
             "id": f"chatcmpl-{answer_id}",
-            "object": "chat.completion.chunk" if chat.stream else "chat.completion",
+            "object": "chat.completion.chunk" if shape.stream else "chat.completion",
             "created": int(time.time()),
-            "model": chat.model,
+            "model": shape.model,
         }
         self._opened = False
         self._spoken: set[int] = set()
-        self._leftovers = [Leftovers() for _ in range(chat.choices)]
+        self._leftovers = [Leftovers() for _ in range(shape.choices)]
 
     def whole(self, endings: Sequence[Ending]) -> Json:
         choices = []
@@ -73,7 +83,7 @@ class Completion:
             if ending is endings[-1]:
                 top = top | {"remit": _remit(endings)}
             events.append(self._chunk(index, {}, top, {"finish_reason": self._finish(ending)}))
-        if (self._chat.body.get("stream_options") or {}).get("include_usage"):
+        if self._shape.counted:
             totals = {"choices": [], "usage": self._usage(endings)}
             events.append(event(self._leftovers[0].top | self._head | totals))
         return b"".join(events) + b"data: [DONE]\n\n"
@@ -83,7 +93,7 @@ class Completion:
         if self._opened:
             return b""
         self._opened, delta = True, {"role": "assistant", "content": ""}
-        return b"".join(self._chunk(index, delta) for index in range(self._chat.choices))
+        return b"".join(self._chunk(index, delta) for index in range(self._shape.choices))
 
     def _chunk(
         self, index: int, delta: Json, top: Json | None = None, fields: Json | None = None
@@ -92,7 +102,7 @@ class Completion:
         return event({**(top or {}), **self._head, "choices": [choice]})
 
     def _finish(self, ending: Ending) -> str:
-        calling = "function_call" if self._legacy else "tool_calls"
+        calling = "function_call" if self._shape.legacy else "tool_calls"
         return _FINISHES.get(ending.reply.finish) or (calling if ending.calls else "stop")
 
     def _calls_and_signature(self, ending: Ending) -> Json:
@@ -100,9 +110,9 @@ class Completion:
         extras: list[Json] = fields.pop("tool_calls", [])
         if not ending.calls:
             return fields
-        if self._legacy:
+        if self._shape.legacy:
             return fields | {"function_call": _function(ending.calls[0])}
-        custom = {t["custom"]["name"] for t in self._chat.body.get("tools") or () if _is_custom(t)}
+        custom = self._shape.custom_tools
         extra = dict(zip((call.id for call in ending.reply.calls), extras, strict=False))
         calls = [extra.get(call.id, {}) | _call(call, custom) for call in ending.calls]
         return fields | {"tool_calls": calls}
@@ -115,10 +125,6 @@ class Completion:
         return usage
 
 
-def _is_custom(tool: Json) -> bool:
-    return tool.get("type") == "custom"
-
-
 def _signature(reply: Reply) -> Json:
     if not reply.signed.json:
         return {}
@@ -129,7 +135,7 @@ def _signature(reply: Reply) -> Json:
     return {"reasoning_details": [detail | {"index": 0}]}
 
 
-def _call(call: ToolCall, custom: set[str]) -> Json:
+def _call(call: ToolCall, custom: Container[str]) -> Json:
     if call.name in custom:
         text = orjson.loads(call.arguments)[CUSTOM_INPUT]
         return {"id": call.id, "type": "custom", "custom": {"name": call.name, "input": text}}

@@ -1,6 +1,7 @@
 """A request's options and tools."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from remit_core.pb import router_pb2 as pb
 from remit_core.pb.model_pb2 import Tool
@@ -17,6 +18,7 @@ from remit_gateway.v1.fields import (
     without,
 )
 from remit_gateway.v1.history import keep_native
+from remit_gateway.v1.openai.answer import Completion, Shape
 from remit_gateway.v1.openai.messages import CUSTOM_INPUT, WIRE, read_message
 from remit_gateway.v1.vocabulary import Vocabulary
 
@@ -44,16 +46,18 @@ _CUSTOM_SCHEMA = {
 
 
 def read(body: Json, _: Mapping[str, str]) -> Chat:
-    chat = Chat(body)
-    chat.read_messages(read_message)
-    optional(body, "stream_options", dict)
-    if chat.for_agent:
-        return chat
-    chat.choices = bounded(body, "n", most=MAX_CHOICES) or 1
-    _read_options(body, chat.setup)
-    _read_tools(body, chat)
-    system = _system_fields(body["messages"])
-    _VOCABULARY.pass_on(body, chat.setup.client, {"system": system} if system else {})
+    chat, custom = Chat(body), list[str]()
+    chat.read_messages(body, read_message)
+    if not chat.for_agent:
+        chat.choices = bounded(body, "n", most=MAX_CHOICES) or 1
+        _read_options(body, chat.setup)
+        _read_tools(body, chat)
+        custom = [t["custom"]["name"] for t in body.get("tools") or () if t.get("type") == "custom"]
+        system = _system_fields(body["messages"])
+        _VOCABULARY.pass_on(body, chat.setup.client, {"system": system} if system else {})
+    counted = bool((optional(body, "stream_options", dict) or {}).get("include_usage"))
+    shape = Shape(chat.model, chat.stream, chat.choices, counted, _is_legacy(body), custom)
+    chat.answer = partial(Completion, shape)
     return chat
 
 
@@ -90,8 +94,7 @@ def _response_schema(wanted: Json) -> str:
     return encoded(optional(described, "schema", dict) or {}).decode()
 
 
-def is_legacy(body: Json) -> bool:
-    """Whether the client expects one `function_call`, as before there were tools."""
+def _is_legacy(body: Json) -> bool:
     return bool(body.get("functions")) and not body.get("tools")
 
 
@@ -107,7 +110,7 @@ def _read_tools(body: Json, chat: Chat) -> None:
         chat.choose_tools("required", _name(choice))
     else:
         chat.choose_tools(choice)
-    if is_legacy(body):
+    if _is_legacy(body):
         chat.setup.options.parallel_calls = False
 
 
