@@ -46,6 +46,8 @@ def _unknown(name: str, known: Iterable[str]) -> str:
 
 def _kind(value: str) -> str:
     kind = "openai" if value in _COMPATIBLE else BY_NAME.get(value, value)
+    if kind == "responses":
+        raise ValueError('write kind = "openai" and format = "responses"')
     if kind not in PRESETS:
         others = 'For any other OpenAI-style server, use "openai" with a base_url'
         raise ValueError(f"{_unknown(value, PRESETS)}. {others}")
@@ -56,6 +58,8 @@ def _header(value: object) -> Header:
     match value:
         case Header():
             return value
+        case str() if re.search(r"\$\{\w+\}", value):
+            raise ValueError('variables are not expanded in text: write { env = "NAME" }')
         case str() if value.isascii() and value.isprintable():
             return Header(text=value.strip())
         case {"env": str(name), **rest} if re.fullmatch(_VARIABLE, name) and not rest:
@@ -92,7 +96,8 @@ def _quirks(changes: dict[str, Any]) -> dict[str, Any]:
         try:
             checked[name] = TypeAdapter(Quirks.__annotations__[name]).validate_python(value)
         except ValidationError as error:
-            raise ValueError(f"{name}: {error.errors()[0]['msg']}") from None
+            reason = error.errors()[0]["msg"].replace("tuple", "array")
+            raise ValueError(f"{name}: {reason}") from None
     return checked
 
 

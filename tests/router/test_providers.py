@@ -143,6 +143,8 @@ async def test_body_and_quirks_in_the_settings(router_for):
         ({"kind": "openai_compatible"}, "needs a base_url"),
         ({"kind": "command"}, "command.run"),
         ({"kind": "local", "headers": {"a": "b"}}, "leave out headers"),
+        ({"kind": "responses"}, 'format = "responses"'),
+        ({"headers": {"a": "Bearer ${KEY}"}}, "not expanded"),
         ({"headers": {"a": "b\nc"}}, "one line"),
         ({"headers": {"a": {"env": "sk-123"}}}, "one line"),
         ({"headers": {"X-Title: a": "b"}}, "no spaces or colons"),

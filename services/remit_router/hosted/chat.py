@@ -29,7 +29,7 @@ class ChatRequest(Request):
         self._fields = fields = {"model": target.model, "stream": self.streamed}
         fields |= self._options()
         if self.tools:
-            fields |= self._tool_options()
+            fields |= tool_options(self, {"function": {"name": self.forced_tool}})
             fields["tools"] = [*map(self._tool, self.tools)]
         if self.streamed and self.quirks.asks_usage:
             fields["stream_options"] = {"include_usage": True}
@@ -80,18 +80,6 @@ class ChatRequest(Request):
         elif schema:
             described = {"name": "answer", "schema": orjson.Fragment(schema)}
             fields["response_format"] = {"type": "json_schema", "json_schema": described}
-        return fields
-
-    def _tool_options(self) -> Json:
-        options = self.options
-        fields: Json = {}
-        if options.HasField("parallel_calls"):
-            fields["parallel_tool_calls"] = options.parallel_calls
-        if options.tool_choice == TOOL_CHOICE_NONE:
-            fields["tool_choice"] = "none"
-        elif self.forced:
-            named = {"type": "function", "function": {"name": self.forced_tool}}
-            fields["tool_choice"] = named if self.forced_tool else "required"
         return fields
 
     def _tool(self, tool: pb.Tool) -> Json:
@@ -161,6 +149,19 @@ class ChatRequest(Request):
         parts = [part for result in results for part in _parts(caption(result), result.images)]
         shown = {"role": "user", "content": parts}
         return [shown] if self.quirks.turns == "free" else [_WAITING, shown]
+
+
+def tool_options(request: Request, naming: Json) -> Json:
+    """OpenAI's two formats differ only in how they name a tool."""
+    options = request.options
+    fields: Json = {}
+    if options.HasField("parallel_calls"):
+        fields["parallel_tool_calls"] = options.parallel_calls
+    if options.tool_choice == TOOL_CHOICE_NONE:
+        fields["tool_choice"] = "none"
+    elif request.forced:
+        fields["tool_choice"] = {"type": "function"} | naming if request.forced_tool else "required"
+    return fields
 
 
 def _plain(message: pb.Message) -> Json | None:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 import orjson
 
 from remit_core.pb import model_pb2 as pb
-from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, Setup
+from remit_core.pb.router_pb2 import Setup
 from remit_core.tool_names import replayable
 from remit_router.history import kind_of, result_text
+from remit_router.hosted.chat import tool_options
 from remit_router.hosted.draft import Draft, Json
 from remit_router.hosted.responses_draft import ResponsesDraft
 from remit_router.hosted.wire import Request, Target, as_url, system_prompt
@@ -33,7 +34,7 @@ class ResponsesRequest(Request):
             fields["instructions"] = system
         if self.tools:
             fields["tools"] = [*map(self._tool, self.tools)]
-            fields |= self._tool_options()
+            fields |= tool_options(self, {"name": self.forced_tool})
         self._fields = fields | self._options(_of_chat(setup.client.native))
 
     def encode(self, messages: Sequence[pb.Message], history: History) -> list[Json]:
@@ -72,18 +73,6 @@ class ResponsesRequest(Request):
             written = of_chat.get("response_format", {}).get("json_schema") or {}
             text["format"] = {"type": "json_schema"} | described | written
         return fields | {"text": text} if text else fields
-
-    def _tool_options(self) -> Json:
-        options = self.options
-        fields: Json = {}
-        if options.HasField("parallel_calls"):
-            fields["parallel_tool_calls"] = options.parallel_calls
-        if options.tool_choice == TOOL_CHOICE_NONE:
-            fields["tool_choice"] = "none"
-        elif self.forced:
-            name = self.forced_tool
-            fields["tool_choice"] = {"type": "function", "name": name} if name else "required"
-        return fields
 
     def _tool(self, tool: pb.Tool) -> Json:
         self.native(tool.native)
