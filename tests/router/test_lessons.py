@@ -168,6 +168,21 @@ async def test_a_refusal_of_tools_is_told_apart(answer):
     assert (await setback_of(answer, tools=())).trouble is not Trouble.TOOLS_REFUSED
 
 
+@pytest.mark.parametrize(
+    ("complaint", "setup"),
+    [
+        ("`max_tokens` must be greater than `thinking.budget_tokens`", {"limit": 2000}),
+        ("max_tokens must be between 16 and 4096", {"limit": 5}),
+        ("temperature is not allowed: the maximum is 2", {"options": Options(temperature=9)}),
+        ("reasoning_effort 'max' is not supported", {"options": Options(reasoning_effort="max")}),
+    ],
+)
+async def test_a_bad_value_is_refused_and_not_left_out(complaint, setup):
+    async with direct(OpenAIServer(refusal(complaint), OK)) as provider:
+        with pytest.raises(Setback):
+            await provider.write(**setup)
+
+
 async def test_the_settings_outrank_a_lesson():
     answer = refusal("Unrecognized request argument supplied: stream_options")
     assert (await setback_of(answer, "quirks.asks_usage = true")).trouble is Trouble.OTHER

@@ -50,7 +50,7 @@ async def test_traits_are_asked_for_once(row, traits):
 
 @pytest.mark.parametrize("models", [Plain(404), Plain(500), Plain(200, "<html>"), asyncio.Event])
 async def test_a_server_that_reports_nothing_fails_no_call(monkeypatch, models):
-    monkeypatch.setattr("remit_router.hosted.provider.REPORT_SECONDS", 0.1)
+    monkeypatch.setattr("remit_router.hosted.knowledge.REPORT_SECONDS", 0.1)
     server = OpenAIServer(OK, OK, models=models() if callable(models) else models)
     async with direct(server) as provider:
         assert [(await provider.write()).text for _ in range(2)] == ["ok", "ok"]
@@ -58,7 +58,7 @@ async def test_a_server_that_reports_nothing_fails_no_call(monkeypatch, models):
 
 
 async def test_a_server_that_was_still_loading_is_asked_again(monkeypatch):
-    monkeypatch.setattr("remit_router.hosted.provider.ASK_AGAIN_SECONDS", 0)
+    monkeypatch.setattr("remit_router.hosted.knowledge.ASK_AGAIN_SECONDS", 0)
     server = OpenAIServer(models=refusal("Loading model", 503))
     async with direct(server) as provider:
         assert await provider.traits("m") == Traits()

@@ -58,6 +58,8 @@ _DISPENSABLE = {
     "parallel_calls": "parallel_tool_calls",
     "reasoning_effort": "reasoning_effort",
 }
+_OUT_OF_RANGE = r"between|range|m(ax|in)imum|(greater|less) than|at (most|least)"
+_LEAST_DROPPED = 256  # A limit below this is more likely refused as too low.
 _LIMIT = r"max_?(completion_|output_?|new_)?tokens"
 _LARGEST = (
     r"> (\d+), which is the maximum|at most (\d+) completion tokens"
@@ -90,11 +92,19 @@ def lesson(complaint: str, request: Request, token_limit: int) -> dict[str, Any]
     strict = any(b'"strict"' in tool.native.json for tool in request.tools)
     if strict and "strict" not in quirks.refuses and re.search(_refusing("strict"), complaint):
         return {"refuses": ("strict",)}
-    for option, _ in request.options.ListFields():
+    return _about_option(complaint, request)
+
+
+def _about_option(complaint: str, request: Request) -> dict[str, Any]:
+    """One caller's bad value must not cost the others the option."""
+    if re.search(_OUT_OF_RANGE, complaint):
+        return {}
+    for option, value in request.options.ListFields():
         field = _DISPENSABLE.get(option.name)
         if field and field not in request.left_out and re.search(_refusing(field), complaint):
             if field == "reasoning_effort":
-                return {} if "value" in complaint else {"refuses": (field,)}
+                of_value = re.search(rf"value|(?<!: )\b{re.escape(value.lower())}\b", complaint)
+                return {} if of_value else {"refuses": (field,)}
             if request.reasons:
                 return {"refuses_in_reasoning": (field,)}
             return {"refuses": (field,)}
@@ -106,8 +116,9 @@ def room_for_reply(complaint: str, token_limit: int) -> int | None:
     if found := re.search(r"exceed context limit: (\d+) \+ \d+ > (\d+)", complaint):
         used, window = map(int, found.groups())
         return window - used if used < window else None
-    blamed = rf"{_LIMIT}.{{0,60}}(too large|exceed|greater than|must be (less|<=|at most|between))"
-    if token_limit and re.search(rf"{blamed}|\b{token_limit} (in the|for the|output)", complaint):
+    blamed = rf"{_LIMIT}.{{0,60}}(too large|exceed|not be greater|must be (less|<=|at most|betw))"
+    counted = rf"\b{token_limit} (in the|for the|output)"
+    if token_limit >= _LEAST_DROPPED and re.search(f"{blamed}|{counted}", complaint):
         return 0
     return None
 

@@ -1,8 +1,7 @@
 """One hosted model, with one setup."""
 
-from collections.abc import AsyncGenerator, Hashable, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Sequence
 from contextlib import aclosing
-from typing import TYPE_CHECKING
 
 import orjson
 
@@ -12,11 +11,11 @@ from remit_router.history import alternating, kind_of, with_call_ids
 from remit_router.hosted import lessons
 from remit_router.hosted.endpoint import MISSHAPEN, Endpoint
 from remit_router.hosted.failures import Cause, Failure
+from remit_router.hosted.knowledge import Knowledge
 from remit_router.hosted.wire import Request
-from remit_router.model import History, Piece, Trouble, appended
+from remit_router.model import History, Piece, Setback, Trouble, appended
 
-if TYPE_CHECKING:
-    from remit_router.hosted.provider import HostedProvider
+Explain = Callable[[Failure, Endpoint, str, Trouble | None], Awaitable[Setback]]
 
 # Servers give a request that they cannot use any of these, a template's error a 500 for one.
 _REFUSALS = (Cause.REJECTED, Cause.TOO_LONG, Cause.SERVER, Cause.NOT_FOUND, Cause.NOT_AN_API)
@@ -51,8 +50,11 @@ def _began_unsigned(history: History, messages: Sequence[Message], request: Requ
 
 
 class HostedModel:
-    def __init__(self, provider: "HostedProvider", endpoint: Endpoint, request: Request) -> None:
-        self._provider = provider
+    def __init__(
+        self, request: Request, endpoint: Endpoint, knowledge: Knowledge, explain: Explain
+    ) -> None:
+        self._knowledge = knowledge
+        self._explain = explain
         self._endpoint = endpoint
         self._request = request
         self._target = target = request.target
@@ -96,14 +98,12 @@ class HostedModel:
                         continue
                 model = self._target.model
                 failure.for_client = request.for_client
-                raise await self._provider.setback(
-                    failure, self._endpoint, model, trouble
-                ) from None
+                raise await self._explain(failure, self._endpoint, model, trouble) from None
 
     def _learn(self, complaint: str, history: History, token_limit: int) -> Trouble | None:
         request, refused = self._request, self._target.refused
         changes = lessons.lesson(complaint, request, token_limit)
-        if changes and self._provider.learn(self._target.model, changes) != request.quirks:
+        if changes and self._knowledge.learn(self._target.model, changes) != request.quirks:
             return Trouble.ADAPTED
         if request.tools and lessons.refuses_tools(complaint):
             return Trouble.TOOLS_REFUSED
