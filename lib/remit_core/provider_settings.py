@@ -40,7 +40,7 @@ class Header(NamedTuple):
 
 def _unknown(name: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(name.lower(), list(known), n=1, cutoff=0.75)
-    nearest = f' (the nearest is "{close[0]}")' if close else ""
+    nearest = f'. For the nearest, write "{close[0]}"' if close else ""
     return f'"{name}" is not one of {", ".join(known)}{nearest}'
 
 

@@ -1,11 +1,14 @@
+from pathlib import Path
+
 import httpx
 import pytest
 
+from remit.terminal.first_settings import Choices, _interview
 from remit_core import contracts
 from remit_core.errors import Failed
 from remit_core.pb.router_pb2 import CheckModelRequest, Options
 from remit_core.pb.secrets_pb2 import SetSecretRequest
-from remit_core.presets import PRESETS, first_with_key
+from remit_core.presets import BY_NAME, PRESETS, Quirks, first_with_key
 from remit_core.provider_settings import Provider
 from remit_router.hosted.transport import transport_to
 from tests.router.direct import account_of
@@ -139,7 +142,7 @@ async def test_body_and_quirks_in_the_settings(router_for):
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
-        ({"kind": "olama"}, 'the nearest is "ollama"'),
+        ({"kind": "olama"}, 'nearest, write "ollama"'),
         ({"kind": "openai_compatible"}, "needs a base_url"),
         ({"kind": "command"}, "command.run"),
         ({"kind": "local", "headers": {"a": "b"}}, "leave out headers"),
@@ -150,7 +153,7 @@ async def test_body_and_quirks_in_the_settings(router_for):
         ({"headers": {"X-Title: a": "b"}}, "no spaces or colons"),
         ({"headers": {"Content-Length": "1"}}, "sets Content-Length itself"),
         ({"body": {"model": "x"}}, 'sets "model" itself'),
-        ({"quirks": {"call_id": "nine"}}, 'the nearest is "call_ids"'),
+        ({"quirks": {"call_id": "nine"}}, 'nearest, write "call_ids"'),
         ({"quirks": {"call_ids": "ten"}}, "'nine'"),
         ({"quirks": {"largest_limit": -1}}, "largest_limit"),
     ],
@@ -203,3 +206,24 @@ def test_a_stray_key_does_not_take_the_default(monkeypatch, keys, has_local_mode
     for key in keys:
         monkeypatch.setenv(f"{key}_API_KEY", "key")
     assert first_with_key() == default
+
+
+@pytest.mark.parametrize(
+    ("answers", "chosen"),
+    [
+        (["voyage", "LM_Studio", "", "m"], Choices("lmstudio", "", "m", "")),
+        (["vllm", "http://gpu/v1", "key", ""], Choices("vllm", "http://gpu/v1", "", "", "key")),
+        (["google", "key", ""], Choices("gemini", "", "", "", "key")),
+    ],
+)
+def test_init_asks_only_for_what_a_preset_needs(monkeypatch, answers, chosen):
+    typed, choices = iter(answers), Choices("", "", "", "")
+    monkeypatch.setattr("typer.prompt", lambda _, default, *__, **___: next(typed) or default)
+    _interview(choices)
+    assert choices == chosen
+
+
+def test_the_manual_has_every_preset_and_quirk():
+    manual = (Path(__file__).parents[2] / "docs/models.md").read_text()
+    assert [name for name in (*BY_NAME, *Quirks._fields) if f"`{name}`" not in manual] == []
+    assert all(p.key_env in manual and p.default_model in manual for p in PRESETS.values())

@@ -86,12 +86,10 @@ def _menu() -> str:
 
 def _interview(choices: Choices) -> None:
     print(_menu(), file=sys.stderr)
-    while not choices.kind:
-        answer = _ask("Provider", _likeliest_kind()).lower()
-        kind = BY_NAME.get(answer)
-        choices.kind = (
-            "other" if answer == "other" else kind if kind and PRESETS[kind].chats else ""
-        )
+    kinds = {name: kind for name, kind in BY_NAME.items() if PRESETS[kind].chats}
+    while (answer := _ask("Provider", _likeliest_kind()).lower()) not in (*kinds, "other"):
+        print("Choose one of those above.", file=sys.stderr)
+    choices.kind = kinds.get(answer, answer)
     if choices.kind == "local":
         return
     if choices.kind == "other":

@@ -56,7 +56,8 @@ class AnthropicRequest(Request):
             else:
                 blocks = [*map(_image, message.images), *_text(message.user)]
             role = native.pop("role", "assistant" if kind == "reply" else "user")
-            if previous == "result" and role == "user":  # All of a reply's results share one.
+            # A reply's results share one message, and a client wrote what follows them in it too.
+            if previous == "result" and role == "user" and (kind == "result" or self.for_client):
                 entries[-1]["content"] += blocks
             elif blocks or kind != "reply":
                 entries.append({"role": role, **native, "content": blocks or _text(BLANK)})

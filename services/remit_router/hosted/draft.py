@@ -16,6 +16,7 @@ Json = dict[str, Any]
 class Call:
     name: str = ""
     arguments: list[str] = field(default_factory=list)
+    error: str = ""  # Why the provider could not make it out, in words for the model.
 
 
 class Draft:
@@ -44,6 +45,10 @@ class Draft:
         """One frame of a stream, or the whole reply."""
         raise NotImplementedError
 
+    def recovers(self, report: Json) -> bool:
+        """Whether an error is only about what the model wrote, and has been read as its reply."""
+        return False
+
     def signed(self) -> Any:
         """At the end: JSON that the model must be given back with this reply, if there is any."""
         return None
@@ -68,7 +73,10 @@ class Draft:
         return pieces
 
     def take_last(self) -> list[Piece]:
-        calls = [pb.ToolCall(name=c.name, arguments="".join(c.arguments)) for c in self.calls]
+        calls = [
+            pb.ToolCall(name=call.name, arguments="".join(call.arguments), error=call.error)
+            for call in self.calls
+        ]
         finish = self.finish
         # Some routers report a reply that hit the limit as one that ended in its calls.
         if (

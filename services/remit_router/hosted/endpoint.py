@@ -173,6 +173,7 @@ def _read(data: bytes, draft: Draft) -> None:
         draft.close()
         return
     frame = orjson.loads(data)
-    if frame.get("error") or frame.get("object") == "error":
+    if not (frame.get("error") or frame.get("object") == "error"):
+        draft.read(frame)
+    elif not draft.recovers(frame):
         raise Failure.of_report(frame)
-    draft.read(frame)
