@@ -22,7 +22,7 @@ from tests.support.deployment import TOKEN
 from tests.support.processes import ROOT, background, free_port
 
 LITELLM = "litellm[proxy]==1.108.36"
-# Its pins conflict with Remit's, so it has an environment of its own.
+# It has an environment of its own, which keeps its many pins out of Remit's lock file.
 LITELLM_HOME = Path(os.environ.get("LITELLM_VENV", ROOT / ".tools/litellm"))
 LITELLM_DOWNLOADS = ["MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS"]
 MODEL = "main/scripted"
