@@ -169,6 +169,16 @@ async def test_a_clients_options_join_ours(router_for):
     assert [tool["function"]["name"] for tool in request["tools"]] == ["fs_list"]
 
 
+async def test_a_call_that_it_cannot_parse_is_the_models_to_mend(router_for):
+    unparsed = {"error": "error parsing tool call: raw='{\"path\": rate limit', err=invalid"}
+    server = OllamaServer([OllamaServer.part(thinking="Hm."), unparsed], says(calls=[READ_A]))
+    async with Turn(await router_for(server)) as turn:
+        first = await turn.start()
+        [call] = first.reply.calls
+        assert ("not run" in call.error, first.reply.usage.estimated) == (True, True)
+        assert (await turn.go_on(first.prefix, *results(first.reply))).calls == [READ_A]
+
+
 async def test_endings(router_for):
     whole = OllamaServer.part(content="All") | {"done": True, "done_reason": "length"}
     crashed = [OllamaServer.part(content="Half"), {"error": "model runner has stopped"}]

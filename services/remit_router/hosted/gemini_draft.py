@@ -8,6 +8,7 @@ import orjson
 from remit_core.pb import model_pb2 as pb
 from remit_router.hosted.draft import Call, Draft, Json
 from remit_router.hosted.failures import Cause, Failure
+from remit_router.hosted.malformed import malformed
 
 SIGNATURE = "thoughtSignature"
 _BLOCKS = re.compile(
@@ -64,9 +65,8 @@ class GeminiDraft(Draft):
             case "MAX_TOKENS" | "CONTINUATION":
                 self.finish = pb.FINISH_LENGTH
             case "MALFORMED_FUNCTION_CALL" if self._tools:
-                # As a call that cannot be read, so that the model is told and tries again.
                 name = next((w for w in re.findall(r"[\w-]+", said) if w in self._tools), "")
-                self.calls.append(Call(self._tools.get(name, ""), ["(malformed)"]))
+                self.calls.append(malformed(self._tools.get(name, "")))
                 self.finish = pb.FINISH_COMPLETE
             case _ if _BLOCKS.search(reason):
                 self._refuse("reply", reason, candidate)

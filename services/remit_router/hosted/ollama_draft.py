@@ -7,10 +7,12 @@ import orjson
 from remit_core.pb import model_pb2 as pb
 from remit_router.hosted.draft import Call, Draft, Json
 from remit_router.hosted.failures import Cause, Failure
+from remit_router.hosted.malformed import malformed
 from remit_router.model import Chunks
 
 _BYTES_A_TOKEN = 4
 _FAR_BELOW = 0.7
+_UNPARSED_CALL = re.compile("error parsing tool call|tool call parsing failed|XML syntax error")
 _IMAGES = re.compile(rb'"images":\[[^\]]*')
 
 
@@ -33,6 +35,14 @@ class OllamaDraft(Draft):
             self.calls.append(Call(function.get("name") or "", [arguments]))
         if frame.get("done"):
             self._read_end(frame)
+
+    def recovers(self, report: Json) -> bool:
+        if not _UNPARSED_CALL.search(str(report.get("error"))):
+            return False
+        self.calls.append(malformed())
+        self.finish = pb.FINISH_COMPLETE
+        self.close()
+        return True
 
     def _read_end(self, frame: Json) -> None:
         self.close()
