@@ -140,6 +140,8 @@ def test_a_clients_own_cache_marks_are_the_only_ones():
     assert str(body("m", [message, user("b")], **setup)).count("cache_control") == 4
     assert str(body("m", **setup)).count("cache_control") == 2
     assert str(body("m", tools=(), **setup)).count("cache_control") == 1
+    setup["client"] = client("openai", {"system": {"content": [marked]}})
+    assert str(body("m", **setup)).count("cache_control") == 2
 
 
 def test_guidance_goes_in_front_of_a_clients_system_prompt():

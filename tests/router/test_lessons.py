@@ -244,3 +244,27 @@ async def test_a_time_to_wait_until(headers):
     before = time.time()
     seconds = (await setback_of(limited(headers))).retry_after
     assert 4 * 10**9 - time.time() <= seconds <= 4 * 10**9 - before
+
+
+async def test_an_effort_that_a_client_did_not_choose_is_left_out_when_refused():
+    complaint = "Unsupported value: 'reasoning_effort' does not support 'none' with this model."
+    server = OpenAIServer(refusal(complaint), OK, OK)
+    async with direct(server) as provider:
+        for effort in ("none", "low"):
+            options = Options(reasoning_effort=effort)
+            await provider.write(options=options, client=client("anthropic"))
+    assert [request.get("reasoning_effort") for request in server.requests] == ["none", None, "low"]
+
+
+async def test_a_clients_thinking_gives_way_to_a_budget_and_to_calls_that_began_without_it():
+    complaint = "Expected `thinking` or `redacted_thinking`, but found `tool_use`."
+    ok = AnthropicServer.says("ok")
+    server = AnthropicServer(ok, ok, refusal(complaint), ok)
+    setup = {"options": Options(reasoning_effort="medium"), "max_output_tokens": 9000}
+    setup["client"] = client("anthropic", {"thinking": {"type": "enabled", "budget_tokens": 8000}})
+    async with direct(server) as provider:
+        await provider.write(limit=4000, **setup)
+        await provider.write(limit=1000, **setup)
+        await provider.write(user("a"), *step(), limit=9000, **setup)
+    budgets = [request.get("thinking", {}).get("budget_tokens") for request in server.requests]
+    assert budgets == [3000, None, 8000, None]

@@ -32,7 +32,8 @@ class AnthropicRequest(Request):
 
     def __init__(self, target: Target, setup: Setup) -> None:
         super().__init__(target, setup)
-        self.minds_unsigned = self.reasons and not self.same_format
+        self.minds_unsigned = self.reasons and (self.quirks.needs_reasoning or not self.same_format)
+        self._clients_thinking = self.client_fields.pop("thinking", None)
         self._tools = [*map(self._tool, self.tools)]
         self._system = _text(system_prompt(setup))
         if written := self.client_fields.pop("system", None):
@@ -86,8 +87,9 @@ class AnthropicRequest(Request):
         if not (self.quirks.cache_marks and self.for_client):
             return self.quirks.cache_marks
         client = self.setup.client
-        written = [client.native.json, client.unknown_fields, *history.chunks]
-        written += [tool.native.json for tool in self.tools]
+        written = [client.unknown_fields]
+        if self.same_format:
+            written += client.native.json, *history.chunks, *(t.native.json for t in self.tools)
         return not any(b'"cache_control"' in part for part in written)
 
     def _options(self) -> Json:
@@ -108,7 +110,9 @@ class AnthropicRequest(Request):
 
     def _thinking(self, history: History, limit: int) -> Json:
         effort, form = self.options.reasoning_effort, self.quirks.thinking
-        if not effort or self.same_format:
+        if self.same_format:
+            return self._as_asked(history, limit)
+        if not effort:
             return {}
         # It is refused beside a call that is forced or a reply that is begun.
         barred = self.forced or history.last_kind == "reply"
@@ -121,6 +125,17 @@ class AnthropicRequest(Request):
         if budget < _SMALLEST_BUDGET or history.unsigned:
             return {}
         return {"thinking": {"type": "enabled", "budget_tokens": budget}}
+
+    def _as_asked(self, history: History, limit: int) -> Json:
+        """A client's own thinking, unless Remit's budget or another model has made it invalid."""
+        asked = self._clients_thinking
+        if asked and asked.get("type") == "enabled":
+            if limit < self.setup.max_output_tokens and limit <= (asked.get("budget_tokens") or 0):
+                asked = asked | {"budget_tokens": limit * 3 // 4}
+                asked = asked if asked["budget_tokens"] >= _SMALLEST_BUDGET else None
+            if history.unsigned:
+                asked = None
+        return {"thinking": asked} if asked else {}
 
     def _tool_choice(self) -> Json:
         options = self.options

@@ -32,6 +32,7 @@ _LESSONS: tuple[tuple[str, dict[str, Any]], ...] = (
         {"reasoning_field": "reasoning_content", "needs_reasoning": True},
     ),
     (_refusing("reasoning_content"), {"reasoning_field": "", "needs_reasoning": False}),
+    (r"expected .thinking. or|must start with a thinking block", {"needs_reasoning": True}),
     (r"missing.{0,6}thought.?signature", {"signs_calls": True}),
     (r"items: missing field", {"schemas": "gemini"}),
     (r"thinking\.type\.enabled.{0,20}not supported", {"thinking": "adaptive"}),
@@ -104,7 +105,11 @@ def _about_option(complaint: str, request: Request) -> dict[str, Any]:
         if field and field not in request.left_out and re.search(_refusing(field), complaint):
             if field == "reasoning_effort":
                 of_value = re.search(rf"value|(?<!: )\b{re.escape(value.lower())}\b", complaint)
-                return {} if of_value else {"refuses": (field,)}
+                if not of_value:
+                    return {"refuses": (field,)}
+                # Such a client did not choose the word, so it has nothing to correct.
+                translated = request.setup.client.native.wire == "anthropic"
+                return {"refuses": (f"{field}={value}",)} if translated else {}
             if request.reasons:
                 return {"refuses_in_reasoning": (field,)}
             return {"refuses": (field,)}

@@ -89,6 +89,8 @@ class Request:
         self.left_out = quirks.refuses + (quirks.refuses_in_reasoning if self.reasons else ())
         if options.HasField("temperature"):
             self.left_out += quirks.refuses_with_temperature
+        if f"reasoning_effort={options.reasoning_effort}" in quirks.refuses:
+            self.left_out += ("reasoning_effort",)
         self.client_fields = self.native(setup.client.native)
         unknown = setup.client.unknown_fields
         self.unknown_fields = _less(orjson.loads(unknown), OWN_FIELDS | _LIMITS) if unknown else {}
