@@ -10,7 +10,7 @@ from remit_core.pb.router_pb2 import CheckModelRequest, Setup
 from remit_router.local import prompt, rails
 from remit_router.local.names import FALLBACK, PREFERRED
 from tests.router.servers import EmptyHub
-from tests.router.talk import READ, Turn, ask, results, user
+from tests.router.talk import LIST, READ, Turn, ask, results, user
 
 pytest.importorskip("mistralrs")
 
@@ -30,6 +30,20 @@ async def test_with_nothing_configured_the_model_is_local(start_router):
     checked = await (await start_router()).check_model(CheckModelRequest())
     assert checked.model == "local/default"
     assert "no provider's key is set" in checked.summary
+
+
+async def test_what_only_a_provider_can_take_is_refused_before_any_download(start_router):
+    audio = Message(user="", native={"wire": "openai", "essential": "audio"})
+    with pytest.raises(Failed, match="cannot be sent audio"):
+        await ask(await start_router(), audio, model="local/default", client={})
+
+
+def test_only_the_tools_that_may_be_called_are_offered():
+    def offered(**options):
+        return [t.name for t in prompt.simplified(Setup(tools=[READ, LIST], options=options)).tools]
+
+    assert offered(tool_choice="TOOL_CHOICE_NONE") == []
+    assert offered(required_tool="fs_list") == ["fs_list"]
 
 
 async def test_names_and_folders_that_hold_no_model(start_router, tmp_path):

@@ -1,9 +1,10 @@
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
 
+from remit_core.errors import Rejected
 from remit_core.pb import model_pb2 as pb
 from remit_core.pb.parser_pb2 import End
-from remit_core.pb.router_pb2 import ConverseRequest, Setup
+from remit_core.pb.router_pb2 import ConverseRequest, Options, Setup
 from remit_router.history import alternating, kind_of, without_images
 from remit_router.local import prompt, rails
 from remit_router.local.engine import Engine
@@ -18,6 +19,7 @@ class LocalModel:
     encoding = "local"
 
     def __init__(self, provider: str, engine: Engine, setup: Setup) -> None:
+        _refuse_essential([setup.client.native, *(tool.native for tool in setup.tools)])
         self._provider = provider
         self._engine = engine
         self._setup = prompt.simplified(setup)
@@ -27,6 +29,7 @@ class LocalModel:
         return f"{self._provider}/{self._engine.loaded.name}"
 
     def extend(self, history: History, messages: Sequence[pb.Message]) -> History:
+        _refuse_essential(message.native for message in messages)
         if not (mended := alternating(messages, history.last_kind)):
             return history
         # Protobuf messages that are joined parse as one, with their lists joined.
@@ -58,6 +61,8 @@ class LocalModel:
                             return
 
     async def _write(self, attempt: prompt.Prompt, token_limit: int) -> AsyncGenerator[Piece]:
+        # A call is always written with the likeliest words, and to its end.
+        options = Options() if attempt.grammar else self._setup.options
         lines = self._engine.complete(
             # No text may pass for one of the chat template's own tokens.
             messages=[
@@ -66,7 +71,11 @@ class LocalModel:
             grammar=attempt.grammar,
             grammar_type="lark" if attempt.grammar else None,
             max_tokens=token_limit or DEFAULT_TOKEN_LIMIT,
-            temperature=attempt.temperature,
+            temperature=options.temperature
+            if options.HasField("temperature")
+            else attempt.temperature,
+            top_p=options.top_p if options.HasField("top_p") else None,
+            stop_seqs=list(options.stop) or None,
             enable_thinking=False,
         )
         held, answering = "", not attempt.grammar
@@ -83,3 +92,8 @@ class LocalModel:
         finish = pb.FINISH_LENGTH if line["finish"] == "length" else pb.FINISH_COMPLETE
         usage = pb.Usage(input_tokens=line["usage"][0], output_tokens=line["usage"][1])
         yield Piece(end=End(calls=calls, finish=finish), usage=usage)
+
+
+def _refuse_essential(natives: Iterable[pb.Native]) -> None:
+    if lost := next((native.essential for native in natives if native.essential), ""):
+        raise Rejected(f"The local model cannot be sent {lost}. Use another model.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import orjson
 
 from remit_core.pb.model_pb2 import EFFECT_HARMLESS, Message, Tool, ToolCall
-from remit_core.pb.router_pb2 import Setup
+from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, Setup
 from remit_core.tool_names import BUILTIN
 from remit_router.history import kind_of, result_text
 from remit_router.local import grammar, rails
@@ -50,6 +50,10 @@ class Prompt(NamedTuple):
 def simplified(setup: Setup) -> Setup:
     """Without the tools by which an agent manages itself, which only confuse a small model."""
     tools = [t for t in setup.tools if (t.origin, t.effect) != (BUILTIN, EFFECT_HARMLESS)]
+    if setup.options.tool_choice == TOOL_CHOICE_NONE:
+        tools = []
+    elif only := setup.options.required_tool:
+        tools = [tool for tool in tools if tool.name == only]
     simple = Setup()
     simple.CopyFrom(setup)
     del simple.tools[:]
