@@ -42,13 +42,15 @@ def home_at(path: Path | str | None) -> Home:
 
 
 def overlaid(base: Settings, given: Mapping[str, Any]) -> Settings:
-    data = base.model_dump(exclude={"home"})
+    data = base.model_dump(exclude={"home", "providers"})
     data["agents"] = {name: one.model_dump(exclude_unset=True) for name, one in base.agents.items()}
+    data["providers"] = dict(base.providers)
     for table in ("providers", "pools", "budget"):
         data[table] |= given.get(table, {})
     agents, model = data["agents"], {"model": given["model"]} if "model" in given else {}
     for name, keys in {"default": {}, **given.get("agents", {})}.items():
-        agents[name] = {**agents.get(name, {}), **model, **keys}
+        # A dotted agent inherits its model, from the default agent only in the end.
+        agents[name] = {**agents.get(name, {}), **({} if "." in name else model), **keys}
     if "instructions" in given:
         agents["default"]["instructions"] = given["instructions"]
     for verdict, rules in data["policy"].items():

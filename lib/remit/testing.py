@@ -131,7 +131,13 @@ class ScriptedModel:
     async def _answer(self, http: web.Request) -> web.Response:
         request = Request(orjson.loads(await http.read()))
         # A call that lacks its arguments is asked for again unstreamed, which is no new step.
-        if self._last and not request.body.get("stream"):
+        again = self.requests and self.requests[-1].messages == request.messages
+        if (
+            self._last
+            and again
+            and self.requests[-1].body.get("stream")
+            and not request.body.get("stream")
+        ):
             return self._last()
         self.requests.append(request)
         try:

@@ -138,10 +138,8 @@ def _flattened(agents: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
     for name, table in agents.items():
         keys = table if isinstance(table, dict) else {}
         inner = {key: value for key, value in keys.items() if _is_agent(key, value)}
-        if not inner:
-            yield prefix + name, table
-        elif own := {key: value for key, value in keys.items() if key not in inner}:
-            yield prefix + name, own
+        own = {key: value for key, value in keys.items() if key not in inner}
+        yield prefix + name, own if inner else table
         yield from _flattened(inner, f"{prefix}{name}.")
 
 

@@ -1,4 +1,6 @@
 from remit_core.pb.model_pb2 import Usage
+from remit_core.pb.routes_pb2 import BudgetState
+from remit_core.wording import amount
 
 # The fields of a UsageRow that add up.
 SUMS = (
@@ -20,3 +22,9 @@ def add_usage(total: Usage, more: Usage) -> None:
     total.estimated |= more.estimated
     if more.HasField("cost"):
         total.cost += more.cost
+
+
+def budget_in_words(state: BudgetState) -> str:
+    spent, limit, held = (amount(n, state.unit) for n in (state.spent, state.limit, state.held))
+    open_calls = f", and {held} is held for calls that are in progress or were killed"
+    return f"{spent} of {limit} is spent{open_calls if state.held else ''}"

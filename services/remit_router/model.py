@@ -40,6 +40,8 @@ class Piece(NamedTuple):
     usage: Usage | None = None  # With a cost only if the provider states one.
     signed: Native | None = None
     unread: bytes = b""  # As in ConverseResponse.
+    # The characters of its calls so far, which count even if the reply never ends.
+    call_characters: int = 0
 
 
 class Traits(NamedTuple):
@@ -69,6 +71,7 @@ class Setback(Exception):
     summary: str  # One sentence.
     error: Failed  # What to raise if there is no other try.
     retry_after: float | None = None
+    worked: bool = False  # The provider had taken the request on, and may charge for it.
 
 
 class Model(Protocol):

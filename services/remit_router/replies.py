@@ -27,15 +27,16 @@ class Writing:
     reasoning: list[str] = field(default_factory=list)
     unread: list[bytes] = field(default_factory=list)  # Not yet passed on.
     characters: int = 0
+    call_characters: int = 0
     begun: bool = False
     shown: bool = False
     native_calls: Sequence[ToolCall] = ()
     reply: Reply | None = None
 
-    @property
-    def all_unread(self) -> bytes:
+    def take_unread(self) -> bytes:
         """As one JSON array."""
-        return b"[%b]" % b",".join(array[1:-1] for array in self.unread) if self.unread else b""
+        arrays, self.unread = self.unread, []
+        return b"[%b]" % b",".join(array[1:-1] for array in arrays) if arrays else b""
 
 
 class Replies:
@@ -69,6 +70,7 @@ class Replies:
     async def read(self, piece: Piece, writing: Writing) -> Delta:
         """The last piece also gives the writing its reply."""
         writing.characters += len(piece.text) + len(piece.reasoning)
+        writing.call_characters = piece.call_characters
         if piece.reasoning:
             self._thought.append(piece.reasoning)
             writing.reasoning.append(piece.reasoning)
@@ -106,7 +108,7 @@ class Replies:
 
     def _finish(self, piece: Piece, end: End, parsed: ParseResponse, writing: Writing) -> None:
         writing.native_calls = end.calls
-        writing.characters += sum(len(call.arguments) for call in end.calls)
+        writing.call_characters = sum(len(call.arguments) for call in end.calls)
         writing.reply = reply = Reply(
             text="".join(writing.text),
             reasoning="".join(writing.reasoning),

@@ -14,11 +14,11 @@ from remit_router.corrections import Correction, Corrections
 from remit_router.model import Setback, Trouble
 from remit_router.replies import Replies, Writing
 from remit_router.routing.balance import Balance
-from remit_router.routing.failover import AGENTS_PATIENCE, CLIENTS_PATIENCE, Failover
+from remit_router.routing.failover import AGENTS_PATIENCE, CLIENTS_PATIENCE, NO_PATIENCE, Failover
 from remit_router.routing.health import Health
 from remit_router.routing.routes import Route, Target
 from remit_router.speaker import Manner, Speaker, usual_manner
-from remit_router.tries import USUAL_BYTES_PER_TOKEN, Tries, Try
+from remit_router.tries import USUAL_BYTES_PER_TOKEN, Ask, Tries
 
 MOST_ADAPTATIONS = 6  # In one call.
 
@@ -43,29 +43,46 @@ class Turn:
         self._speaker: Speaker | None = None
 
     async def answer(self, target: Target, context: Context, payer: Payer) -> Responses:
-        setup, reminder = context.setup, self._corrections.reminder(context)
-        failover, adaptations = await self._failover(target, context), 0
+        ask = Ask(context, payer, self._corrections.reminder(context))
+        ask.aloud = not context.setup.options.unstreamed
+        async with aclosing(self._obtain(ask, await self._failover(target, context))) as responses:
+            async for response in responses:
+                yield response
+        async with aclosing(self._mended(ask)) as responses:
+            async for response in responses:
+                yield response
+
+    async def _obtain(
+        self, ask: Ask, failover: Failover, manner: Manner | None = None
+    ) -> Responses:
+        """Leaves the reply in the ask's writing."""
+        setup, adaptations = ask.context.setup, 0
         while True:
             async for notice in failover.choose():
                 yield ConverseResponse(notice=notice)
-            route = failover.route
-            speaker = await self._open(route, setup, await usual_manner(route, setup))
-            one = Try(speaker, context, reminder, payer, not setup.options.unstreamed, Writing())
+            route, ask.writing = failover.route, Writing()
             try:
-                async with aclosing(self._tries.make(one, self._replies)) as responses:
+                speaker = await self._open(route, setup, manner or await usual_manner(route, setup))
+                async with aclosing(self._tries.make(ask, speaker, self._replies)) as responses:
                     async for response in responses:
                         yield response
-                break
             except Setback as setback:
                 adaptations += 1
-                if adaptations <= MOST_ADAPTATIONS and self._adapts_to(setback, one):
+                if (
+                    adaptations <= MOST_ADAPTATIONS
+                    and not ask.writing.shown
+                    and _adapts(setback, speaker)
+                ):
                     self._speaker = None
                 else:
-                    await failover.failed(setback, shown=one.writing.shown)
-        await self._health.succeeded(route)
-        async with aclosing(self._mended(one)) as responses:
-            async for response in responses:
-                yield response
+                    await failover.failed(setback, shown=ask.writing.shown)
+            except Failed as error:
+                if ask.writing.shown:
+                    raise
+                failover.rule_out(error)
+            else:
+                await self._health.succeeded(route)
+                return
 
     async def _failover(self, target: Target, context: Context) -> Failover:
         routes, speaker = target.routes, self._speaker
@@ -84,35 +101,26 @@ class Turn:
             self._speaker = known = await Speaker.open(route, setup, manner, self._parser)
         return known
 
-    def _adapts_to(self, setback: Setback, one: Try) -> bool:
-        route = one.speaker.route
-        if setback.trouble is Trouble.TOOLS_REFUSED and route.section.tools == "auto":
-            route.habits.needs_tools_in_prompt = True
-            return not one.speaker.manner.tools_in_prompt
-        return setback.trouble is Trouble.ADAPTED and not one.writing.shown
-
-    async def _mended(self, one: Try) -> Responses:
+    async def _mended(self, first: Ask) -> Responses:
         """Ends with the reply. What has been shown of it stays."""
-        reply, writing, first = one.writing.reply, one.writing, one
-        assert reply
+        ask, reply, speaker = first, first.writing.reply, self._speaker
+        assert reply and speaker
         shown = reply.text if first.aloud else ""
         if first.aside:
             reply.corrections.append(corrections.REMINDED)
-        while correction := self._corrections.after(reply, writing.native_calls, one.speaker):
+        while correction := self._corrections.after(reply, ask.writing.native_calls, speaker):
+            again = Ask(ask.context, ask.payer, [*ask.aside, *correction.aside])
+            once = Failover([speaker.route], None, self._health, NO_PATIENCE)
             try:
-                speaker = await self._open(one.speaker.route, one.context.setup, correction.manner)
-                aside = [*one.aside, *correction.aside]
-                one = Try(speaker, one.context, aside, one.payer, False, Writing())
-                async for _ in self._tries.make(one, self._replies):
+                async for _ in self._obtain(again, once, correction.manner):
                     pass
-            except (Setback, Failed) as error:
-                said = error.summary if isinstance(error, Setback) else error
-                text = f"The model was asked again, as {correction.flaw}, in vain. {said}"
+            except Failed as error:
+                text = f"The model was asked again, as {correction.flaw}, in vain. {error}"
                 yield ConverseResponse(notice=Notice(text=text))
                 break
-            writing = one.writing
-            reply = _in_place_of(reply, writing, correction, speaker)
-        if forbidden := corrections.has_forbidden_calls(reply, one.context.setup):
+            ask, speaker = again, self._speaker or speaker
+            reply = _in_place_of(reply, ask.writing, correction, speaker)
+        if forbidden := corrections.has_forbidden_calls(reply, ask.context.setup):
             reply.ClearField("calls")
         if corrections.is_silent(reply) or (forbidden and not reply.text.strip()):
             reply.text = corrections.SILENCE
@@ -122,7 +130,17 @@ class Turn:
             if more:
                 yield ConverseResponse(delta=Delta(text=more))
         # Only now, with the model let go of: the caller may take long to come back for more.
-        yield ConverseResponse(reply=reply, prefix=one.context.prefix, unread=writing.all_unread)
+        yield ConverseResponse(
+            reply=reply, prefix=ask.context.prefix, unread=ask.writing.take_unread()
+        )
+
+
+def _adapts(setback: Setback, speaker: Speaker) -> bool:
+    route = speaker.route
+    if setback.trouble is Trouble.TOOLS_REFUSED and route.section.tools == "auto":
+        route.habits.needs_tools_in_prompt = True
+        return not speaker.manner.tools_in_prompt
+    return setback.trouble is Trouble.ADAPTED
 
 
 def _in_place_of(

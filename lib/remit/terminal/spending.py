@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from remit.terminal import rows
 from remit.terminal.output import Row
-from remit_core.pb.routes_pb2 import BudgetState, GetUsageResponse, UsageRow
-from remit_core.usage import SUMS
+from remit_core.pb.routes_pb2 import GetUsageResponse, UsageRow
+from remit_core.usage import SUMS, budget_in_words
 from remit_core.wording import amount
 
 
@@ -40,7 +40,7 @@ def summary(usage: GetUsageResponse) -> Iterator[str]:
             )
         if estimated := total["estimated_calls"]:
             yield f"The tokens of {_calls(estimated)} are estimated, as the provider gave no count."
-    yield from map(_of_budget, usage.budgets)
+    yield from (f"{state.setting}: {budget_in_words(state)}." for state in usage.budgets)
 
 
 def of_conversation(usage: GetUsageResponse) -> Iterator[str]:
@@ -66,9 +66,3 @@ def _cost(row: Row) -> str:
     if row["unpriced_calls"] == row["calls"]:
         return "unknown"
     return "at least " * bool(row["unpriced_calls"]) + amount(row["cost"], "usd")
-
-
-def _of_budget(state: BudgetState) -> str:
-    spent, limit, held = (amount(n, state.unit) for n in (state.spent, state.limit, state.held))
-    in_progress = f", and {held} is held for calls that have not ended" if state.held else ""
-    return f"{state.setting}: {spent} of {limit} is spent{in_progress}."

@@ -102,7 +102,7 @@ class UsageRow(_message.Message):
     def __init__(self, day: _Optional[str] = ..., agent: _Optional[str] = ..., for_agent: _Optional[str] = ..., model: _Optional[str] = ..., purpose: _Optional[str] = ..., calls: _Optional[int] = ..., input_tokens: _Optional[int] = ..., output_tokens: _Optional[int] = ..., cache_read_tokens: _Optional[int] = ..., cost: _Optional[float] = ..., unpriced_calls: _Optional[int] = ..., estimated_calls: _Optional[int] = ...) -> None: ...
 
 class Tally(_message.Message):
-    __slots__ = ("rows", "holds")
+    __slots__ = ("rows", "holds", "additions")
     class HoldsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -112,9 +112,11 @@ class Tally(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Hold, _Mapping]] = ...) -> None: ...
     ROWS_FIELD_NUMBER: _ClassVar[int]
     HOLDS_FIELD_NUMBER: _ClassVar[int]
+    ADDITIONS_FIELD_NUMBER: _ClassVar[int]
     rows: _containers.RepeatedCompositeFieldContainer[UsageRow]
     holds: _containers.MessageMap[str, Hold]
-    def __init__(self, rows: _Optional[_Iterable[_Union[UsageRow, _Mapping]]] = ..., holds: _Optional[_Mapping[str, Hold]] = ...) -> None: ...
+    additions: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, rows: _Optional[_Iterable[_Union[UsageRow, _Mapping]]] = ..., holds: _Optional[_Mapping[str, Hold]] = ..., additions: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Hold(_message.Message):
     __slots__ = ("most", "since")

@@ -23,12 +23,15 @@ class Budget:
     def of(cls, conversation: Conversation, agent: settings.Agent) -> "Budget":
         """`agent` is as the operator set it: its own settings cannot raise what it may spend."""
         folds = agent.strategy != "passthrough"
-        # What a provider reports only ever lowers the budget: a larger one costs more.
-        window = agent.context_window or (folds and conversation.reported_window)
+        window, output = agent.context_window, agent.max_output_tokens or 0
+        if folds and not window:
+            # What a provider reports only ever lowers the budget, and never to nothing.
+            window = conversation.reported_window
+            output = min(output, window // 2)
         learned, since = conversation.context.learned
         limits = [
             agent.context_budget or (DEFAULT_TOKENS if folds and not agent.context_window else 0),
-            window and max(1, min(window * 3 // 4, window - (agent.max_output_tokens or 0))),
+            window and max(1, min(window * 3 // 4, window - output)),
             learned if since > conversation.limits_changed else 0,
         ]
         return cls(conversation, min(filter(None, limits), default=0))

@@ -48,6 +48,7 @@ class Balance:
             case "lowest_latency":
                 return median(self._latencies.get(route.name) or [0])
             case "lowest_cost":
+                await route.proves_local()  # And so free.
                 usage = Usage(input_tokens=input_tokens, output_tokens=USUAL_OUTPUT_TOKENS)
                 price = (await self._prices.listing(route)).price
                 return price(usage) if price else inf

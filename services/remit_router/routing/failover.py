@@ -9,7 +9,7 @@ from math import ceil, inf
 from typing import NamedTuple
 
 from remit_core.clock import now_ms
-from remit_core.errors import Failed
+from remit_core.errors import Failed, TooLong
 from remit_core.pb.model_pb2 import Notice
 from remit_core.pb.router_pb2 import Fault
 from remit_core.pb.routes_pb2 import Wait
@@ -22,6 +22,7 @@ from remit_router.routing.routes import Route
 BACKOFF_SECONDS = (0.25, 1, 2, 4)
 # Each call draws out its waits by up to this share, so that calls do not all come back at once.
 JITTER = 0.25
+MOST_JITTER_SECONDS = 5
 # A timer can be a little early.
 MOMENT_SECONDS = 0.002
 
@@ -46,10 +47,12 @@ class Patience(NamedTuple):
 AGENTS_PATIENCE = Patience(60, 300)
 # A client has its own time-out and its own retries, and is better told when to come back.
 CLIENTS_PATIENCE = Patience(10, 15)
+NO_PATIENCE = Patience(0, 0)
 
 
 class _Prospect(NamedTuple):
     delay: float
+    jitter: float  # The part of the delay that is.
     shunned: bool
     route: Route
     wait: Wait | None
@@ -66,11 +69,11 @@ class Failover:
         self._cooldown = pool.cooldown if pool and routes[1:] else 0
         self._health = health
         self._patience = patience
-        self._stretch = 1 + random.uniform(0, JITTER)
+        self._jitter = random.uniform(0, JITTER)
         self._waited = 0.0
         self._tries = Counter[Route]()
         self._ready: dict[Route, float] = {}  # When a route that has failed may be tried again.
-        self._setbacks: dict[Route, Setback] = {}
+        self._failures: dict[Route, tuple[str, Failed]] = {}  # In brief, and in full.
         self._untold = ""
 
     async def choose(self) -> AsyncGenerator[Notice]:
@@ -82,7 +85,7 @@ class Failover:
             best = min(prospects, key=lambda prospect: (prospect.delay, prospect.shunned))
             if best.delay < MOMENT_SECONDS:
                 break
-            if self._is_too_long(best.delay) or (best.breaker and waited_for_probe):
+            if self._is_too_long(best.delay - best.jitter) or (best.breaker and waited_for_probe):
                 raise self._error(best)
             why, self._untold = self._untold or (best.wait.reason if best.wait else ""), ""
             if why:
@@ -113,7 +116,17 @@ class Failover:
             raise _explained(setback)
         self._ready[route] = now_ms() + 1000 * await self._backoff(setback)
         self._tries[route] += 1
-        self._setbacks[route], self._untold = setback, setback.summary
+        self._failures[route], self._untold = (
+            (setback.summary, _explained(setback)),
+            setback.summary,
+        )
+
+    def rule_out(self, error: Failed) -> None:
+        """The route cannot even be asked, for want of a key or a budget. Another may do."""
+        if isinstance(error, TooLong):  # The agent can mend that.
+            raise error
+        self._ready[self.route] = inf
+        self._failures[self.route], self._untold = (str(error), error), str(error)
 
     async def _backoff(self, setback: Setback) -> float:
         left = BACKOFF_SECONDS[self._tries[self.route] :]
@@ -121,26 +134,28 @@ class Failover:
             return inf
         if await self._health.breaker(self.route):
             return inf
-        return left[0] * self._stretch if setback.retry_after is None else 0
+        return left[0] * (1 + self._jitter) if setback.retry_after is None else 0
 
     async def _prospect(self, route: Route) -> _Prospect:
         cooldown, breaker = await self._health.cooldown(route), await self._health.breaker(route)
-        ready, now = self._ready.get(route, 0), now_ms()
+        ready, now, jitter = self._ready.get(route, 0), now_ms(), 0.0
         if cooldown and cooldown.stated:
-            ready = max(ready, cooldown.since + (cooldown.until - cooldown.since) * self._stretch)
+            jitter = min(
+                (cooldown.until - cooldown.since) / 1000 * self._jitter, MOST_JITTER_SECONDS
+            )
+            ready = max(ready, cooldown.until + jitter * 1000)
         if is_open := bool(breaker and breaker.until > now):
             assert breaker
             ready = max(ready, breaker.since + PROBE_SECONDS * 1000)
-        delay = max(0, ready - now) / 1000
-        return _Prospect(delay, is_open or bool(cooldown), route, cooldown or breaker, breaker)
+        delay, shunned = max(0, ready - now) / 1000, is_open or bool(cooldown)
+        return _Prospect(delay, jitter, shunned, route, cooldown or breaker, breaker)
 
     def _is_too_long(self, delay: float) -> bool:
-        bare = delay / self._stretch
-        return bare > self._patience.each_wait or self._waited + bare > self._patience.in_all
+        return delay > self._patience.each_wait or self._waited + delay > self._patience.in_all
 
     def _error(self, best: _Prospect) -> Failed:
-        if setback := self._setbacks.get(best.route):
-            error = _explained(setback)
+        if best.route in self._failures:
+            _, error = self._failures[best.route]
         else:
             assert best.wait
             left = max(0, best.wait.until - now_ms()) / 1000
@@ -150,7 +165,7 @@ class Failover:
                 "`remit waits release`.",
                 left,
             )
-        others = [s.summary for route, s in self._setbacks.items() if route is not best.route]
+        others = [brief for route, (brief, _) in self._failures.items() if route is not best.route]
         error.args = (" ".join([*others, str(error)]),)
         return error
 

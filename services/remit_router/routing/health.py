@@ -20,6 +20,8 @@ BREAKER_FAILURES = 5
 BREAKER_SECONDS = 30
 # How often a provider whose breaker is open is tried, when there is no other.
 PROBE_SECONDS = 1
+# For so long after a breaker's time is up, one failure opens it again.
+HALF_OPEN_MS = 300_000
 LONGEST_WAIT_SECONDS = 24 * 3600
 
 
@@ -27,7 +29,7 @@ class Health:
     def __init__(self, cache: Cache, feed: Feed) -> None:
         self._cache = cache
         self._feed = feed
-        # By provider and model. A breaker has no model, and stays until a call succeeds.
+        # By provider and model. A breaker has no model.
         self._waits: dict[tuple[str, str], Wait] = {}
         self._failures: dict[str, Counter[str]] = {}  # By provider, and then by key.
         # Set, and then replaced, when any wait is lifted.
@@ -48,13 +50,16 @@ class Health:
         return wait if wait and wait.until > now_ms() else None
 
     async def breaker(self, route: Route) -> Wait | None:
-        """Once its time is up it is half open: the next call is a probe."""
-        return await self._wait(route, "")
+        wait = await self._wait(route, "")
+        return wait if wait and wait.until + HALF_OPEN_MS > now_ms() else None
 
     def probe(self, breaker: Wait) -> None:
-        """Keeps other calls away while this one finds out."""
-        breaker.since = now_ms()
-        breaker.until = breaker.since + BREAKER_SECONDS * 1000
+        """A call is about to go through it. Its `since` is when the last one did."""
+        if breaker.until <= (now := now_ms()):
+            # Its time is up. Calls that have another route leave it to this one; the rest go on.
+            breaker.since, breaker.until = 0, now + BREAKER_SECONDS * 1000
+        elif breaker.since:
+            breaker.since = now
 
     async def cool(self, route: Route, seconds: float, reason: str, *, stated: bool) -> None:
         wait = await _wait_for(route, route.model, min(seconds, LONGEST_WAIT_SECONDS), reason)
@@ -67,6 +72,7 @@ class Health:
         failures = self._failures.setdefault(route.provider_name, Counter())
         failures[key := await route.provider.credential()] += 1
         if failures[key] >= BREAKER_FAILURES or await self.breaker(route):
+            del failures[key]
             await self._announce([await _wait_for(route, "", BREAKER_SECONDS, reason)])
 
     async def succeeded(self, route: Route) -> None:
@@ -97,12 +103,8 @@ class Health:
                 self._failures.pop(wait.provider, None)
                 self.lifted.set()
                 self.lifted = asyncio.Event()
-        now = now_ms()
-        self._waits = {
-            place: wait
-            for place, wait in self._waits.items()
-            if wait.until > now * bool(wait.model)
-        }
+        lapsed = now_ms() - HALF_OPEN_MS
+        self._waits = {place: wait for place, wait in self._waits.items() if wait.until > lapsed}
 
 
 async def _wait_for(route: Route, model: str, seconds: float, reason: str) -> Wait:

@@ -32,8 +32,14 @@ class Route:
 
     @property
     def local(self) -> bool:
+        """As far as is known so far."""
         said = self.section.local
         return self.provider.is_local(self.model) if said is None else said
+
+    async def proves_local(self) -> bool:
+        if self.local:  # A server on this machine may say that it hands the model on.
+            await self.provider.traits(self.model)
+        return self.local
 
 
 class Target(NamedTuple):
@@ -63,7 +69,8 @@ class Routes:
         else:
             route = self._route(name, model or await self._providers[name].default_model())
             target = Target(route.name, [route], reason=reason)
-        return _local_part(target) if local_only or self._settings.routing.local_only else target
+        local_only = local_only or self._settings.routing.local_only
+        return await _local_part(target) if local_only else target
 
     def _fault(self, wanted: str, name: str) -> str:
         if len(wanted) > LONGEST_NAME:
@@ -89,8 +96,8 @@ class Routes:
         return "local", "remit.toml names no provider and no provider's key is set"
 
 
-def _local_part(target: Target) -> Target:
-    if routes := [route for route in target.routes if route.local]:
+async def _local_part(target: Target) -> Target:
+    if routes := [route for route in target.routes if await route.proves_local()]:
         return target._replace(routes=routes)
     raise Failed(
         f"{target.name} is not local, and local_only is set in remit.toml. Name a local model, or "

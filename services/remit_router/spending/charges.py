@@ -4,15 +4,17 @@ import asyncio
 from datetime import UTC, datetime
 from functools import partial
 from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 from remit_core.clock import now_ms
 from remit_core.ids import new_id
 from remit_core.pb.model_pb2 import Usage
 from remit_core.pb.router_pb2 import Fault, Payer
-from remit_core.pb.routes_pb2 import Hold, Tally, UsageRow
+from remit_core.pb.routes_pb2 import BudgetState, Hold, Tally, UsageRow
 from remit_core.settings import Settings
 from remit_core.tables import usage_key
+from remit_core.usage import budget_in_words
 from remit_core.wording import amount
 from remit_router.faults import Faulted
 from remit_router.routing.routes import Route
@@ -22,6 +24,9 @@ from remit_router.spending.prices import Prices
 
 # A budget can hold only if a reply has some limit.
 USUAL_TOKEN_LIMIT = 32_000
+# Unless it asks for more, a call takes this many or half of what is left, whichever is more. So one
+# that is killed does not take the whole budget with it.
+AMPLE_TOKEN_LIMIT = 4096
 # A reply that had less room than this would be paid for and be of no use.
 LEAST_TOKEN_LIMIT = 256
 # How long a call waits for others to give back what they hold and do not use.
@@ -45,12 +50,22 @@ class Spending:
         return Charge(payer, route, caps(self._settings, payer.agents), self._ledger, self._prices)
 
 
-class _Room(NamedTuple):
-    """Under the tightest cap."""
+class Need(NamedTuple):
+    input_tokens: int
+    # Of output: the most that it asks for, and what is worth waiting for.
+    wanted: int = 0
+    ample: int = 0
 
+    @property
+    def least(self) -> int:
+        return min(self.wanted, LEAST_TOKEN_LIMIT)
+
+
+class _Room(NamedTuple):
     output_tokens: float
-    refusal: str = ""
-    others_in_progress: bool = False
+    others_in_progress: bool
+    cap: Cap
+    state: BudgetState
 
 
 class Charge:
@@ -63,7 +78,7 @@ class Charge:
         self._route = route
         self._ledger = ledger
         self._prices = prices
-        self._listing = prices.lookup(route)
+        self._listing = prices.known(route)
         self._keys: dict[Period, str] = {"per_day": today()}
         if payer.conversation:
             self._keys["per_conversation"] = usage_key(payer.conversation)
@@ -74,7 +89,7 @@ class Charge:
     def is_capped(self) -> bool:
         return bool(self._caps)
 
-    async def reserve(self, input_tokens: int, wanted: int) -> int | None:
+    async def reserve(self, need: Need) -> int | None:
         """Sets aside the most that the call can use, and gives the limit to put on its output.
 
         That is None if no budget bears on the call.
@@ -83,10 +98,10 @@ class Charge:
             return None
         deadline = now_ms() + WAIT_SECONDS * 1000
         while True:
-            self._hold, limit, patient = new_id(), wanted, now_ms() < deadline
+            self._hold, limit, patient = new_id(), need.wanted, now_ms() < deadline
             for period in dict.fromkeys(cap.period for cap in caps):
                 own = [cap for cap in caps if cap.period == period]
-                hold = partial(self._hold_in, own, input_tokens, limit, patient)
+                hold = partial(self._hold_in, own, need._replace(wanted=limit), patient)
                 held = await self._ledger.amend(self._keys[period], hold)
                 if isinstance(held, _Room):
                     break
@@ -95,7 +110,7 @@ class Charge:
                 return limit
             self.settle(None)
             if not (patient and held.others_in_progress):
-                raise Faulted(Fault.KIND_BUDGET, held.refusal)
+                raise self._refusal(held, need)
             await asyncio.sleep(POLL_SECONDS)
 
     def settle(self, usage: Usage | None) -> None:
@@ -118,46 +133,47 @@ class Charge:
                 )
         return [cap for cap in self._caps if cap.amount(self._most(1000, 1000))]
 
-    def _hold_in(
-        self, caps: list[Cap], input_tokens: int, wanted: int, patient: bool, tally: Tally
-    ) -> int | _Room:
+    def _hold_in(self, caps: list[Cap], need: Need, patient: bool, tally: Tally) -> int | _Room:
         if not self._hold:  # The call was cancelled, and nothing would give this back.
             return 0
-        room = min(self._room(cap, tally, input_tokens, wanted) for cap in caps)
+        tally.holds.pop(self._hold, None)  # A write can be made and yet be reported lost.
+        room = min((self._room(cap, tally, need) for cap in caps), key=attrgetter("output_tokens"))
         # Others may soon give back enough, and then this reply need not be cut short.
-        needed = wanted if patient and room.others_in_progress else min(wanted, LEAST_TOKEN_LIMIT)
-        if room.output_tokens < needed:
+        if room.output_tokens < (need.ample if patient and room.others_in_progress else need.least):
             return room
-        limit = int(min(wanted, room.output_tokens))
-        tally.holds[self._hold].CopyFrom(Hold(most=self._most(input_tokens, limit), since=now_ms()))
+        share = max(room.output_tokens / 2, min(room.output_tokens, need.ample))
+        limit = int(min(need.wanted, share))
+        hold = Hold(most=self._most(need.input_tokens, limit), since=now_ms())
+        tally.holds[self._hold].CopyFrom(hold)
         return limit
 
-    def _room(self, cap: Cap, tally: Tally, input_tokens: int, wanted: int) -> _Room:
+    def _room(self, cap: Cap, tally: Tally, need: Need) -> _Room:
         state = cap.state(tally)
         left = cap.limit - state.spent - state.held
-        least, most = (cap.amount(self._most(input_tokens, output)) for output in (0, wanted))
-        if left >= most:
-            return _Room(inf)
-        tokens = (left - least) / (most - least) * wanted if left > least else -1
+        bare, most = (cap.amount(self._most(need.input_tokens, n)) for n in (0, need.wanted))
+        tokens = (left - bare) / (most - bare) * need.wanted if most > bare else inf
         live = now_ms() - LIVE_HOLD_MS
         others = any(hold.since > live and cap.covers(hold.most) for hold in tally.holds.values())
-        needed = cap.amount(self._most(input_tokens, min(wanted, LEAST_TOKEN_LIMIT)))
+        return _Room(tokens if left >= bare else -1, others, cap, state)
+
+    def _refusal(self, room: _Room, need: Need) -> Faulted:
+        cap, state = room.cap, room.state
+        needed = amount(cap.amount(self._most(need.input_tokens, need.least)), cap.unit)
         then = "wait for midnight UTC" if cap.period == "per_day" else "start a new conversation"
-        refusal = (
-            f"The budget does not cover another call to {self._route.name}: of "
-            f"{amount(cap.limit, cap.unit)}, {amount(max(0, left), cap.unit)} is left, and this "
-            f"call needs at least {amount(needed, cap.unit)} set aside. Raise {cap.setting} in "
-            f"remit.toml, or {then}."
+        return Faulted(
+            Fault.KIND_BUDGET,
+            f"The budget does not cover another call to {self._route.name}, which needs at least "
+            f"{needed} set aside: {budget_in_words(state)}. Raise {cap.setting} in remit.toml, "
+            f"or {then}.",
         )
-        return _Room(tokens, refusal, others)
 
     def _most(self, input_tokens: int, output_tokens: int) -> UsageRow:
         return self._row(Usage(input_tokens=input_tokens, output_tokens=output_tokens))
 
     def _row(self, usage: Usage) -> UsageRow:
-        price = self._listing.result().price if self._listing.done() else None
-        if price and not usage.HasField("cost"):
-            usage.cost = price(usage)
+        self._listing = listing = self._listing or self._prices.known(self._route)
+        if listing and listing.price and not usage.HasField("cost"):
+            usage.cost = listing.price(usage)
         *outer, agent = self._payer.agents or [""]
         return UsageRow(
             agent=agent,

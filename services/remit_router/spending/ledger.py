@@ -5,6 +5,7 @@ A call does not wait for its usage to be written. What must be durable first is 
 
 import asyncio
 import logging
+import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -23,14 +24,19 @@ T = TypeVar("T")
 # Calls that end within this time of a write share the next one.
 REST_SECONDS = 0.25
 RETRY_SECONDS = 5
+ADDITIONS_KEPT = 200
 
 
 @dataclass(slots=True)
 class _Entries:
     rows: list[UsageRow] = field(default_factory=list)
     released: list[str] = field(default_factory=list)
+    id: int = field(default_factory=lambda: secrets.randbits(64))
 
     def enter_in(self, tally: Tally) -> None:
+        if self.id in tally.additions:
+            return
+        tally.additions[:] = [*tally.additions[1 - ADDITIONS_KEPT :], self.id]
         sums = {_heading(row): row for row in tally.rows}
         for row in self.rows:
             if (total := sums.get(heading := _heading(row))) is None:
@@ -51,6 +57,8 @@ class Ledger:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._unwritten = defaultdict[str, _Entries](_Entries)
+        # Those whose write has been tried, and may have been made.
+        self._doubtful: dict[str, list[_Entries]] = {}
         self._due = asyncio.Event()
         self._writing = asyncio.Lock()
 
@@ -65,6 +73,7 @@ class Ledger:
 
     def forget(self, key: str) -> None:
         self._unwritten.pop(key, None)
+        self._doubtful.pop(key, None)
 
     async def amend(self, key: str, change: Callable[[Tally], T]) -> T:
         """Durably, by compare-and-set, so `change` may be called again."""
@@ -92,7 +101,11 @@ class Ledger:
     async def flush(self) -> bool:
         async with self._writing:
             self._due.clear()
-            return all(await asyncio.gather(*map(self._write_entries, list(self._unwritten))))
+            return all(
+                await asyncio.gather(
+                    *map(self._write_entries, self._unwritten.keys() | self._doubtful.keys())
+                )
+            )
 
     async def _write_entries(self, key: str) -> bool:
         try:
@@ -103,18 +116,20 @@ class Ledger:
         return True
 
     async def _write(self, key: str, change: Callable[[Tally], T]) -> T:
-        entries = self._unwritten.pop(key, _Entries())
+        additions = self._doubtful.pop(key, [])
+        additions += filter(None, [self._unwritten.pop(key, None)])
         try:
             while True:
                 stored, revision = await self._store.get(USAGE, key) or (b"", 0)
-                entries.enter_in(tally := Tally.FromString(stored))
+                tally = Tally.FromString(stored)
+                for entries in additions:
+                    entries.enter_in(tally)
                 result = change(tally)
                 with suppress(Conflict):
                     if (amended := tally.SerializeToString(deterministic=True)) != stored:
                         await self._store.put(USAGE, key, amended, revision)
                     return result
         except RemitError:
-            self._unwritten[key].rows += entries.rows
-            self._unwritten[key].released += entries.released
+            self._doubtful[key] = additions
             self._due.set()
             raise

@@ -20,30 +20,27 @@ class Listing(NamedTuple):
 
 class Prices:
     def __init__(self) -> None:
-        self._listings = WeakKeyDictionary[Route, asyncio.Future[Listing]]()
+        self._lookups = WeakKeyDictionary[Route, asyncio.Future[Listing]]()
 
-    def lookup(self, route: Route) -> asyncio.Future[Listing]:
-        """The vendors' lists are slow to load, so that is done beside the first call."""
-        if (listing := self._listings.get(route)) is None:
-            loop = asyncio.get_running_loop()
-            if (price := _own_price(route)) or not route.provider.vendor:
-                listing = loop.create_future()
-                listing.set_result(Listing(price))
-            else:
-                listing = loop.run_in_executor(None, _listed, route.provider.vendor, route.model)
-            self._listings[route] = listing
-        return listing
+    def known(self, route: Route) -> Listing | None:
+        """None while the vendors' lists load, which is slow, and so goes on beside a call."""
+        if price := _own_price(route):
+            return Listing(price)
+        if not (vendor := route.provider.vendor):
+            return Listing()
+        if (lookup := self._lookups.get(route)) is None:
+            lookup = asyncio.get_running_loop().run_in_executor(None, _listed, vendor, route.model)
+            self._lookups[route] = lookup
+        return lookup.result() if lookup.done() else None
 
     async def listing(self, route: Route) -> Listing:
-        lookup = self.lookup(route)
-        return lookup.result() if lookup.done() else await asyncio.shield(lookup)
+        return self.known(route) or await asyncio.shield(self._lookups[route])
 
 
 def _own_price(route: Route) -> Callable[[Usage], float] | None:
-    prices = route.section.prices
-    for pattern in (route.model, *prices):
-        if pattern in prices and (pattern == route.model or fnmatchcase(route.model, pattern)):
-            return partial(_cost, prices[pattern])
+    prices, model = route.section.prices, route.model
+    if patterns := [model] if model in prices else [p for p in prices if fnmatchcase(model, p)]:
+        return partial(_cost, prices[max(patterns, key=len)])
     return (lambda _: 0) if route.local else None
 
 
