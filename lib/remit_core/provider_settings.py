@@ -9,7 +9,6 @@ import orjson
 from pydantic import (
     AfterValidator,
     Field,
-    NonNegativeFloat,
     PlainValidator,
     TypeAdapter,
     ValidationError,
@@ -18,7 +17,7 @@ from pydantic import (
 
 from remit_core.command_settings import Command
 from remit_core.presets import BY_NAME, PRESETS, Format, Quirks
-from remit_core.sections import HttpUrl, Section, matching
+from remit_core.sections import Amount, HttpUrl, Section, matching
 
 # Remit has to write these itself, to know what it has asked for and how to read the answer.
 OWN_FIELDS = frozenset({"model", "messages", "input", "contents", "stream", "tools"})
@@ -104,11 +103,11 @@ def _quirks(changes: dict[str, Any]) -> dict[str, Any]:
 class Price(Section):
     """In US dollars for a million tokens."""
 
-    input: NonNegativeFloat
-    output: NonNegativeFloat = 0
+    input: Amount
+    output: Amount
     # Each as `input`, when unset.
-    cache_read: NonNegativeFloat | None = None
-    cache_write: NonNegativeFloat | None = None
+    cache_read: Amount | None = None
+    cache_write: Amount | None = None
 
 
 class Provider(Section):

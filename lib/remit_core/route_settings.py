@@ -4,9 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
-from remit_core.sections import Section
+from remit_core.sections import Amount, Section
 
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 PoolStrategy = Literal["round_robin", "in_order", "least_loaded", "lowest_latency", "lowest_cost"]
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 
 class Section(BaseModel):
@@ -30,3 +30,4 @@ def matching(pattern: str, expected: str) -> AfterValidator:
 
 
 HttpUrl = Annotated[str, url_with("http", "https")]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]

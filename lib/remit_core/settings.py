@@ -11,8 +11,8 @@ from remit_core.errors import NotFound
 from remit_core.home import Home, expanded
 from remit_core.presets import BY_NAME
 from remit_core.provider_settings import Provider
-from remit_core.route_settings import Amount, Budget, Pool, Routing
-from remit_core.sections import HttpUrl, Section, matching, url_with
+from remit_core.route_settings import Budget, Pool, Routing
+from remit_core.sections import Amount, HttpUrl, Section, matching, url_with
 
 
 def split_address(address: str) -> tuple[str, int]:

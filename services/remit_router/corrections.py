@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from remit_core.pb import model_pb2 as pb
-from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, Setup
+from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, TOOL_CHOICE_REQUIRED, Setup
 from remit_router.contexts import Context
 from remit_router.speaker import Manner, Speaker
 
@@ -17,9 +17,17 @@ FORBIDDEN_CALL = "it made a call when none was allowed"
 INVENTED_RESULTS = "it made up a tool's result"
 REMINDED = "its reply before had made up a tool's result"
 INVALID_CALL = "a call could not be made valid"
+MISSING_CALL = "it did not make the call that was required"
 NO_ANSWER = "it gave reasoning and no answer"
 # In one turn.
-_MOST = {LOST_ARGUMENTS: 1, FORBIDDEN_CALL: 1, INVENTED_RESULTS: 2, INVALID_CALL: 2, NO_ANSWER: 2}
+_MOST = {
+    MISSING_CALL: 1,
+    LOST_ARGUMENTS: 1,
+    FORBIDDEN_CALL: 1,
+    INVENTED_RESULTS: 2,
+    INVALID_CALL: 2,
+    NO_ANSWER: 2,
+}
 
 _WAIT_FOR_RESULTS = pb.Message(
     user="[Remit] You wrote a tool's result yourself, and that was dropped. Only tools give "
@@ -63,12 +71,15 @@ class Corrections:
             and (correction := self._allowed(LOST_ARGUMENTS, unstreamed))
         ):
             return correction
+        if setup.HasField("client") and any(call.error for call in reply.calls):
+            return self._allowed(INVALID_CALL, manner, _with_refusals(reply, _WITH_THE_OTHERS))
+        if _lacks_required_call(reply, setup):
+            return self._allowed(MISSING_CALL, manner, _demand_for_a_call(reply, speaker))
         if reply.calls:
-            if setup.HasField("client") and any(call.error for call in reply.calls):
-                return self._allowed(INVALID_CALL, manner, _with_refusals(reply))
-        elif reply.invented_results:
+            return None
+        if reply.invented_results:
             return self._allowed(INVENTED_RESULTS, manner, [*_said(reply), _WAIT_FOR_RESULTS])
-        elif is_silent(reply):
+        if is_silent(reply):
             return self._allowed(NO_ANSWER, manner, [_ANSWER_NOW])
         return None
 
@@ -99,15 +110,29 @@ def lacks_arguments(calls: Sequence[pb.ToolCall], speaker: Speaker) -> bool:
     return False
 
 
+def _lacks_required_call(reply: pb.Reply, setup: Setup) -> bool:
+    options = setup.options
+    # A call of one of the provider's own tools is not among the reply's.
+    if options.tool_choice != TOOL_CHOICE_REQUIRED or any(t.native.essential for t in setup.tools):
+        return False
+    return not any(options.required_tool in ("", call.name) for call in reply.calls)
+
+
+def _demand_for_a_call(reply: pb.Reply, speaker: Speaker) -> list[pb.Message]:
+    name = speaker.setup.options.required_tool
+    demand = f"[Remit] You must call {speaker.aliases.get(name, name) or 'a tool'} now."
+    return (
+        _with_refusals(reply, demand) if reply.calls else [*_said(reply), pb.Message(user=demand)]
+    )
+
+
 def _said(reply: pb.Reply) -> list[pb.Message]:
     return [pb.Message(reply=reply)] if reply.text.strip() else []
 
 
-def _with_refusals(reply: pb.Reply) -> list[pb.Message]:
+def _with_refusals(reply: pb.Reply, reason: str) -> list[pb.Message]:
     results = (
-        pb.ToolResult(
-            call_id=call.id, outcome=pb.OUTCOME_REFUSED, text=call.error or _WITH_THE_OTHERS
-        )
+        pb.ToolResult(call_id=call.id, outcome=pb.OUTCOME_REFUSED, text=call.error or reason)
         for call in reply.calls
     )
     return [pb.Message(reply=reply), *(pb.Message(result=result) for result in results)]

@@ -70,7 +70,7 @@ class Replies:
     async def read(self, piece: Piece, writing: Writing) -> Delta:
         """The last piece also gives the writing its reply."""
         writing.characters += len(piece.text) + len(piece.reasoning)
-        writing.call_characters = piece.call_characters
+        writing.call_characters = piece.call_characters or writing.call_characters
         if piece.reasoning:
             self._thought.append(piece.reasoning)
             writing.reasoning.append(piece.reasoning)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from remit.code_settings import overlaid
 from remit_core import settings_file
 from remit_core.errors import Invalid, NotFound
 from remit_core.pb.events_pb2 import STATUS_DONE, STATUS_FAILED
@@ -125,3 +126,18 @@ async def test_the_window_that_a_provider_reports_lowers_the_budget(start, monke
     assert (await stage.chat.status()).budget_tokens == 30_000
     await stage.chat.run("Go.", model="main/vast")
     assert (await stage.chat.status()).budget_tokens == 150_000
+
+    stage = await start("max_output_tokens = 40_000")
+    await stage.chat.run("Go.", model="")
+    assert (await stage.chat.status()).budget_tokens == 20_000
+
+
+def test_settings_in_code_keep_the_files_providers_and_dotted_routes(home):
+    toml = (
+        '[providers.mine]\nkind = "local"\n[providers.far]\nkind = "groq"\nheaders = { a = "b" }\n'
+    )
+    base = settings_file.parse(toml, home)
+    agents = {"expert": {"model": "mine/default"}, "expert.security": {"max_steps": 2}}
+    settings = overlaid(base, {"model": "far/big", "agents": agents})
+    assert settings.providers == base.providers
+    assert settings.agent("expert.security").model == "mine/default"

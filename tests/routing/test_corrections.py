@@ -7,7 +7,7 @@ import re
 import pytest
 
 from remit_core.pb.model_pb2 import FINISH_LENGTH, Reply, ToolCall
-from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE
+from remit_core.pb.router_pb2 import TOOL_CHOICE_NONE, TOOL_CHOICE_REQUIRED
 from remit_router import corrections
 from tests.router.servers import OpenAIServer, Plain
 from tests.router.talk import READ, Turn, results, tool, user
@@ -224,3 +224,17 @@ async def test_a_server_that_drops_tools_in_silence_is_known_by_its_counts(start
     for words in (1, 5, 9):
         await rig.ask("main/m", user("read " * words), tools=[READ] * 5)
     assert ("tools" not in server.requests[-1]) == dropped
+
+
+@pytest.mark.parametrize("first", [says("No need."), says(calls=[("fs_list", {})])])
+async def test_a_required_call_that_was_not_made_is_asked_for(start, first):
+    server = OpenAIServer(first, says(calls=[READ_A]))
+    options = {"tool_choice": TOOL_CHOICE_REQUIRED, "required_tool": "fs_read"}
+    assert (await (await start(main=server)).ask(options=options, client=CLIENT)).calls == [READ_A]
+    assert "must call fs_read" in last_message(server.requests[1])
+
+
+async def test_a_rate_limit_met_while_asking_again_is_heeded(start):
+    rig = await start(main=OpenAIServer(says("<think>Hm"), error(429, retry_after="600")))
+    assert (await rig.ask()).reply.text == corrections.SILENCE
+    assert [wait.stated for wait in await rig.waits()] == [True]

@@ -5,9 +5,10 @@ import pytest
 
 from remit_core.pb.router_pb2 import EmbedRequest, Fault
 from remit_core.pb.routes_pb2 import ListModelsRequest
+from tests.router.native_servers import OllamaServer
 from tests.router.servers import RESET, AnthropicServer, OpenAIServer
 from tests.router.talk import Turn, results, user
-from tests.routing.rig import answering, error, pool, says
+from tests.routing.rig import CLIENT, answering, error, pool, says
 from tests.support.processes import free_port
 from tests.support.waiting import until
 
@@ -173,3 +174,28 @@ async def test_models_are_listed_for_providers_and_pools(start):
     rig = await start(toml, a=OpenAIServer(models=["x", "y"]), b=OpenAIServer(models=["y"]))
     listed = await rig.routes.list_models(ListModelsRequest())
     assert listed.models == ["a/x", "a/y", "b/y", "pool/y", "safe"]
+
+
+@pytest.mark.parametrize("lack", ['api_key_env = "UNSET_KEY"', "local = false"])
+async def test_a_member_with_no_key_or_no_budget_is_passed_over(start, providers, lack):
+    toml = await providers(lack, {"a": answering()}) + "[budget]\nper_day = { usd = 0 }\n"
+    answer = await (await start(toml + IN_ORDER, b=answering())).ask("pool/m")
+    assert answer.reply.model == "b/m"
+    assert answer.notices[0].text.endswith("Trying b/m instead.")
+
+
+async def test_a_client_hears_nothing_of_a_member_that_failed_before_it_said_anything(start):
+    odd = [OpenAIServer.delta(novelty="from a"), RESET]
+    rig = await start(IN_ORDER, a=OpenAIServer(odd), b=answering())
+    async with Turn(rig.router) as turn:
+        turn.begin(model="pool/m", client=CLIENT)
+        while not (response := await turn.receive()).HasField("reply"):
+            assert b"from a" not in response.unread
+    assert (response.reply.model, b"from a" in response.unread) == ("b/m", False)
+
+
+async def test_a_cloud_model_under_a_plain_name_is_not_local_from_the_first_call(start):
+    server = OllamaServer(remote_host="https://example.org")
+    rig = await start("[routing]\nlocal_only = true\n", main=server)
+    assert "not local" in (await rig.failure())[0]
+    assert not server.requests

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from remit import launcher
-from remit_core.errors import Failed
+from remit_core.errors import Failed, Unavailable
 from remit_core.pb.model_pb2 import Usage
 from remit_core.pb.router_pb2 import Fault
 from remit_core.pb.routes_pb2 import Tally
@@ -14,7 +14,7 @@ from remit_router.spending.charges import today
 from tests.router.servers import AnthropicServer, OpenAIServer
 from tests.router.talk import Turn, user
 from tests.routing.conftest import SERVICES
-from tests.routing.rig import Rig, answering, error, says
+from tests.routing.rig import CLIENT, Rig, answering, error, says
 from tests.support.waiting import until
 
 # A dollar for a thousand tokens of output, so that the sums can be seen.
@@ -182,3 +182,49 @@ async def test_replicas_together_never_pass_a_budget_and_count_every_call(replic
     for rig in rigs:
         [row] = (await rig.usage()).rows
     assert (row.calls, row.output_tokens) == (len(server.requests), server.written)
+
+
+async def test_the_arguments_of_a_call_that_never_ended_count(start):
+    cut = says(calls=[("fs_read", {"path": "x" * 4000})])[:4]
+    rig = await start(main=OpenAIServer(cut, says("ok")))
+    await rig.ask()
+    [row] = (await rig.usage()).rows
+    assert (row.calls, row.output_tokens > 900) == (2, True)
+
+
+async def test_an_unstreamed_call_that_is_given_up_counts_as_all_that_it_could_be(start):
+    toml, each = "[budget]\nper_day = { usd = 9 }\n", f"{PRICED}\ntimeout = 0.05"
+    rig = await start(toml, each=each, main=OpenAIServer([asyncio.Event()]))
+    await rig.failure(options={"unstreamed": True}, max_output_tokens=2000)
+    assert (await rig.usage()).budgets[0].spent == pytest.approx(2)
+
+
+async def test_a_call_leaves_half_of_a_budget_to_those_after_it(start):
+    rig = await start("[budget]\nper_day = { usd = 20 }\n", each=PRICED, main=(one := answering()))
+    await rig.ask()
+    assert one.requests[0]["max_tokens"] == 10_000
+
+
+async def test_a_field_that_would_multiply_the_output_is_refused_under_a_budget(start):
+    rig = await start("[budget]\nper_day = { usd = 9 }\n", each=PRICED, main=(one := answering()))
+    message, _ = await rig.failure(client=CLIENT | {"unknown_fields": b'{"best_of":20}'})
+    assert ("best_of" in message, one.requests, (await rig.usage()).budgets[0].held) == (
+        True,
+        [],
+        0,
+    )
+
+
+async def test_a_write_whose_acknowledgement_is_lost_counts_once(start, monkeypatch):
+    rig = await start(main=answering())
+    put = rig.ports.store.put
+
+    async def unacknowledged(*arguments):
+        await put(*arguments)
+        monkeypatch.setattr(rig.ports.store, "put", put)
+        raise Unavailable("The broker did not answer.")
+
+    monkeypatch.setattr(rig.ports.store, "put", unacknowledged)
+    await rig.ask()
+    await until(lambda: rig.ports.store.put == put)
+    assert [row.calls for row in (await rig.usage()).rows] == [1]

@@ -128,3 +128,16 @@ async def test_replicas_share_their_waits(replicas):
 
     await until(lifted)
     assert await first.who() == "a/m"
+
+
+async def test_a_breaker_whose_time_is_up_holds_no_call_back(start, monkeypatch):
+    slow = [[go := asyncio.Event(), *says("ok")]] * 6
+    rig = await start(main=(server := OpenAIServer(*[error(500)] * 13, *slow)))
+    for _ in range(5):
+        await rig.failure()
+    for module in ("health", "failover"):
+        monkeypatch.setattr(f"remit_router.routing.{module}.now_ms", lambda: now_ms() + 31_000)
+    answers = asyncio.gather(*(rig.ask() for _ in slow))
+    await until(lambda: not server.answers)
+    go.set()
+    assert [answer.notices for answer in await answers] == [[]] * 6

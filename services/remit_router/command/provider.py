@@ -2,7 +2,7 @@ import asyncio
 from hashlib import sha256
 
 from remit_core import contracts, provider_settings
-from remit_core.errors import Failed
+from remit_core.errors import Failed, Rejected
 from remit_core.pb.router_pb2 import EmbedRequest, EmbedResponse, Setup
 from remit_router.command.model import CommandModel
 from remit_router.command.program import Program
@@ -45,7 +45,7 @@ class CommandProvider:
         return CommandModel(self._program, self._slots, model, setup, await self._program.key())
 
     async def embed(self, model: str, request: EmbedRequest) -> EmbedResponse:
-        raise Failed(f"{self._program} runs a program, and makes no embeddings. Name another.")
+        raise Rejected(f"{self._program} runs a program, and makes no embeddings. Name another.")
 
     async def check(self, model: str) -> str:
         self._program.admit(model)

@@ -19,6 +19,7 @@ from remit_router.model import CHUNK_BYTES, MAX_CALLS, Chunks, Piece
 CONNECT_SECONDS = 10
 LISTING_SECONDS = 10
 MAX_BYTES = 128 * 2**20  # Of one answer.
+PROGRESS_STEP = 1.1  # Calls are measured each time that a stream has grown by this factor.
 _HEADERS = {
     "content-type": "application/json",
     "accept-encoding": "identity",
@@ -144,7 +145,7 @@ async def _body(response: httpx.Response) -> bytes:
 
 
 async def _stream(response: httpx.Response, frames: Lines, draft: Draft) -> AsyncGenerator[Piece]:
-    chunks, size = _chunks(response), 0
+    chunks, size, told_at = _chunks(response), 0, 0
     async for chunk in chunks:
         for data in frames.feed(chunk):
             _read(data, draft)
@@ -161,6 +162,9 @@ async def _stream(response: httpx.Response, frames: Lines, draft: Draft) -> Asyn
             raise Failure(Cause.ENDLESS)
         for piece in draft.take():
             yield piece
+        if draft.calls and size > told_at * PROGRESS_STEP:
+            told_at = size
+            yield Piece(call_characters=sum(len(a) for call in draft.calls for a in call.arguments))
     try:
         for data in frames.flush():
             _read(data, draft)

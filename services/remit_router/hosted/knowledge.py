@@ -84,12 +84,16 @@ class Knowledge:
                 return time.monotonic() + 1  # The call fails too, and someone will see to it.
             if failure.cause in (Cause.NOT_AN_API, Cause.FORBIDDEN, Cause.REJECTED):
                 return _NEVER
+            if failure.cause is Cause.NOT_FOUND:
+                return time.monotonic() + ASK_AGAIN_SECONDS
         except Failed:
             return time.monotonic()
         except TimeoutError:
             pass
         else:
             return _NEVER
+        if self._account.format == "ollama" and not known.report.family:
+            known.report = Report(remote=True)  # For all that is known, it is a cloud model.
         return time.monotonic() + ASK_AGAIN_SECONDS
 
     def _described(self, model: str, report: Report, learnt: Mapping[str, Any]) -> Target:

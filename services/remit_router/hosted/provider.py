@@ -124,6 +124,7 @@ class HostedProvider:
             f'{account} has no model "{model}".' if error else summary,
             error or failure.explain(account, endpoint.access),
             failure.retry_after,
+            worked=failure.cause is Cause.SILENT,
         )
 
     async def _endpoint(self) -> Endpoint:

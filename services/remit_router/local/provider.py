@@ -2,7 +2,7 @@ import re
 from importlib.util import find_spec
 from pathlib import Path
 
-from remit_core.errors import Failed
+from remit_core.errors import Failed, Rejected
 from remit_core.pb.router_pb2 import EmbedRequest, EmbedResponse, Setup
 from remit_router.local.engine import Engine
 from remit_router.local.model import LocalModel
@@ -30,7 +30,7 @@ class LocalProvider:
         return Traits()
 
     async def embed(self, model: str, request: EmbedRequest) -> EmbedResponse:
-        raise Failed("The built-in local model makes no embeddings. Name another provider.")
+        raise Rejected("The built-in local model makes no embeddings. Name another provider.")
 
     async def default_model(self) -> str:
         return DEFAULT
