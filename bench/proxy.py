@@ -83,8 +83,11 @@ def litellm(url):
     if not (program := LITELLM_HOME / "bin/litellm").exists():
         print(f"Installing {LITELLM} into {LITELLM_HOME}, once.", file=sys.stderr)
         subprocess.run([sys.executable, "-m", "venv", LITELLM_HOME], check=True)
-        subprocess.run([LITELLM_HOME / "bin/pip", "install", "--quiet", LITELLM], check=True)
+        subprocess.run(
+            [LITELLM_HOME / "bin/pip", "install", "--quiet", LITELLM, "httptools"], check=True
+        )
     route = {"model": "openai/scripted", "api_base": url, "api_key": "unused"}
+    route |= {"input_cost_per_token": 3e-6, "output_cost_per_token": 15e-6}
     settings = {
         "model_list": [{"model_name": MODEL, "litellm_params": route}],
         "general_settings": {"master_key": f"sk-{TOKEN}"},
@@ -176,10 +179,13 @@ async def compare_paced(names, rounds):
         async with proxy_paced.paced_model(port):
             for name in names * (1 + rounds):
                 samples[name].append(await loaded(workload.load(targets[name]), PACED_AT_ONCE, 0))
+    costs = []
     for name, (_, *taken) in samples.items():
         _, cpu_ms, events = map(median, zip(*taken, strict=True))
-        each = 1000 * cpu_ms / proxy_paced.CHUNKS
-        print(f"{name}, paced: {each:.0f} µs of CPU a chunk, {events:.0f} events an answer")
+        costs.append(1000 * cpu_ms / proxy_paced.CHUNKS)
+        print(f"{name}, paced: {costs[-1]:.0f} µs of CPU a chunk, {events:.0f} events an answer")
+    if costs[1:]:
+        print(f"Paced: {costs[1] / costs[0]:.1f}x")
 
 
 def main():

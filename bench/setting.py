@@ -13,6 +13,7 @@ SETTINGS = """
 [providers.main]
 kind = "openai"
 base_url = "{url}"
+prices.scripted = {{ input = 3, output = 15 }}
 
 [agents.default]
 model = "main/scripted"

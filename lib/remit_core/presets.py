@@ -32,7 +32,7 @@ class Quirks(NamedTuple):
     reasons: bool = False
     # Where it is given back the reasoning behind its calls: a field, "<think>", or nowhere.
     reasoning_field: str = "reasoning_content"
-    # Whether calls need that field even when there was no reasoning.
+    # Whether every reply needs that field, even one with no reasoning.
     needs_reasoning: bool = False
     # Whether its template opens the reasoning, so that a reply has only the closing tag.
     starts_in_reasoning: bool = False

@@ -26,6 +26,8 @@ class Writing:
     text: list[str] = field(default_factory=list)
     reasoning: list[str] = field(default_factory=list)
     unread: list[bytes] = field(default_factory=list)  # Not yet passed on.
+    token_limit: int = 0
+    asked_at: float = 0
     characters: int = 0
     call_characters: int = 0
     begun: bool = False

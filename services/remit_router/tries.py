@@ -28,6 +28,8 @@ from remit_router.spending.prices import Prices
 USUAL_BYTES_PER_TOKEN = 4
 # Budgets reckon with dense text, such as digits.
 FEWEST_BYTES_PER_TOKEN = 2
+# What a model is taken to have written of an unstreamed reply that was given up.
+UNSEEN_TOKENS_A_SECOND = 200
 
 OPENING_FRAMES = 3
 # A client's fields with which some provider writes more than its limit.
@@ -61,21 +63,22 @@ class Tries:
     ) -> AsyncGenerator[ConverseResponse]:
         """Leaves the reply in its writing, or raises `Setback`."""
         route, writing = speaker.route, ask.writing
-        charge, usage, limit = self._spending.charge(ask.payer, route), None, 0
+        charge, usage = self._spending.charge(ask.payer, route), None
         self._balance.in_flight[route.provider_name] += 1
         try:
             history = await speaker.history(ask.context, ask.aside)
             await replies.begin(speaker, ask.context)
-            limit, began = await _token_limit(charge, ask, speaker), monotonic()
+            writing.token_limit = await _token_limit(charge, ask, speaker)
+            writing.asked_at = monotonic()
             usage = Usage()  # From here on the provider may charge.
-            async with aclosing(speaker.model.generate(history, limit)) as pieces:
+            async with aclosing(speaker.model.generate(history, writing.token_limit)) as pieces:
                 async for piece in pieces:
                     if isinstance(piece, Notice):
                         yield ConverseResponse(notice=piece)
                         continue
                     if not writing.begun:
                         writing.begun = True
-                        self._balance.note_latency(route, monotonic() - began)
+                        self._balance.note_latency(route, monotonic() - writing.asked_at)
                     delta = await replies.read(piece, writing)
                     said = delta.text or delta.reasoning or delta.retracts
                     if ask.aloud and (said or (piece.unread and _may_pass_on(piece, writing))):
@@ -93,7 +96,7 @@ class Tries:
             raise
         finally:
             self._balance.in_flight[route.provider_name] -= 1
-            charge.settle(usage and _counted(usage, ask, speaker, limit if charge.is_capped else 0))
+            charge.settle(usage and _counted(usage, ask, speaker))
         if _tools_were_dropped(usage, ask, speaker):
             route.habits.needs_tools_in_prompt = True
             yield ConverseResponse(notice=Notice(text=TOOLS_DROPPED.format(route)))
@@ -119,16 +122,16 @@ def _may_pass_on(piece: Piece, writing: Writing) -> bool:
     return piece.end is None and (writing.shown or len(writing.unread) >= OPENING_FRAMES)
 
 
-def _counted(usage: Usage, ask: Ask, speaker: Speaker, budgeted: int) -> Usage:
+def _counted(usage: Usage, ask: Ask, speaker: Speaker) -> Usage:
     """With estimates, if the provider gave no counts or the reply was cut short."""
     if not (usage.input_tokens or usage.output_tokens):
         writing = ask.writing
         usage.input_tokens = ask.context.prompt_bytes // USUAL_BYTES_PER_TOKEN
-        written = ceil((writing.characters + writing.call_characters) / USUAL_BYTES_PER_TOKEN)
-        unseen = not writing.begun and (
-            ask.context.setup.options.unstreamed or speaker.manner.unstreamed
-        )
-        usage.output_tokens = budgeted if unseen else written
+        written = (writing.characters + writing.call_characters) / USUAL_BYTES_PER_TOKEN
+        unstreamed = ask.context.setup.options.unstreamed or speaker.manner.unstreamed
+        if unstreamed and not writing.begun:
+            written = (monotonic() - writing.asked_at) * UNSEEN_TOKENS_A_SECOND
+        usage.output_tokens = ceil(min(written, writing.token_limit or written))
         usage.estimated = True
     return usage
 

@@ -129,10 +129,13 @@ class Turn:
             reply.text = shown + more
             if more:
                 yield ConverseResponse(delta=Delta(text=more))
+        if first.aloud and ask is not first:
+            # A later try was not streamed, so its frames would lack the text that they are about.
+            unread = first.writing.take_unread() if first.writing.shown else b""
+        else:
+            unread = ask.writing.take_unread()
         # Only now, with the model let go of: the caller may take long to come back for more.
-        yield ConverseResponse(
-            reply=reply, prefix=ask.context.prefix, unread=ask.writing.take_unread()
-        )
+        yield ConverseResponse(reply=reply, prefix=ask.context.prefix, unread=unread)
 
 
 def _adapts(setback: Setback, speaker: Speaker) -> bool:

@@ -148,3 +148,16 @@ async def test_tokens_are_estimated_without_asking_the_provider(open_door):
 
     assert (short.input_tokens, long.input_tokens) == (5, 1004)
     assert (long.remit, server.requests) == ({"usage_estimated": True}, [])
+
+
+async def test_a_corrected_stream_holds_no_signature_without_its_thinking(open_door):
+    says = AnthropicServer.says
+    wrong = says("Look.", calls=[("read", {})], thinking="First.")
+    right = says(calls=[("read", {"path": "a"})], thinking="Second.")
+    door = await open_door(LenientAnthropic(wrong, wrong, right))
+    tools = [AnthropicCaller.tool("read", SCHEMA)]
+    request = {"model": "main/m", "max_tokens": 99, "messages": HELLO, "tools": tools}
+    async with door.anthropic.messages.stream(**request) as stream:
+        blocks = (await stream.get_final_message()).content
+    assert [block.type for block in blocks] == ["thinking", "text", "tool_use"]
+    assert (blocks[0].thinking, blocks[2].input) == ("First.", {"path": "a"})

@@ -192,5 +192,5 @@ async def test_a_stream_says_when_its_text_turns_out_to_be_reasoning(open_door):
         held.set()
         texts.append(chunk.choices[0].delta.content or "")
 
-    assert "".join(texts) == "A sum.It is 4."
+    assert "".join(texts) == "A sum.\n\nIt is 4."
     assert "reasoning" in chunk.remit["notices"][0]

@@ -192,11 +192,13 @@ async def test_the_arguments_of_a_call_that_never_ended_count(start):
     assert (row.calls, row.output_tokens > 900) == (2, True)
 
 
-async def test_an_unstreamed_call_that_is_given_up_counts_as_all_that_it_could_be(start):
-    toml, each = "[budget]\nper_day = { usd = 9 }\n", f"{PRICED}\ntimeout = 0.05"
-    rig = await start(toml, each=each, main=OpenAIServer([asyncio.Event()]))
-    await rig.failure(options={"unstreamed": True}, max_output_tokens=2000)
-    assert (await rig.usage()).budgets[0].spent == pytest.approx(2)
+async def test_an_unstreamed_call_that_is_given_up_counts_by_its_time(start, monkeypatch):
+    clock = iter([0, 3, 10, 9999])
+    monkeypatch.setattr("remit_router.tries.monotonic", lambda: next(clock))
+    rig = await start(each="timeout = 0.05", main=OpenAIServer(*[[asyncio.Event()]] * 2))
+    for _ in range(2):
+        await rig.failure(options={"unstreamed": True}, max_output_tokens=2000)
+    assert [row.output_tokens for row in (await rig.usage()).rows] == [3 * 200 + 2000]
 
 
 async def test_a_call_leaves_half_of_a_budget_to_those_after_it(start):

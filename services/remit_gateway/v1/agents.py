@@ -17,7 +17,7 @@ from remit_core.pb.model_pb2 import Message, Reply
 from remit_core.ports import Ports, Store
 from remit_core.tables import REQUESTS
 from remit_core.wording import status_name
-from remit_gateway.v1.chat import AGENT, Answer, Chat, Ending
+from remit_gateway.v1.chat import AGENT, NOT_THE_USERS, Answer, Chat, Ending
 from remit_gateway.v1.exchange import Exchange
 
 # Those clients wait ten minutes for an answer.
@@ -75,7 +75,7 @@ async def remembered_id(store: Store, fingerprint: str, *, is_retry: bool) -> st
 def _as_run(chat: Chat) -> RunRequest:
     messages = chat.request.messages
     if not messages or not messages[-1].HasField("user"):
-        raise Invalid("The last message must be the user's: an agent runs its own tools.")
+        raise Invalid(NOT_THE_USERS)
     *earlier, last = [_for_agent(m) for m in messages if not m.HasField("result")]
     start = ConversationStarted(
         agent=chat.model.removeprefix(AGENT),

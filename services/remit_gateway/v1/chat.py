@@ -19,6 +19,7 @@ from remit_gateway.v1.fields import each, filled, optional, required
 from remit_gateway.v1.history import History
 
 AGENT = "agent/"
+NOT_THE_USERS = "The last message must be the user's: an agent runs its own tools."
 MAX_MESSAGES = 100_000
 _MODES = {
     "auto": TOOL_CHOICE_UNSPECIFIED,
@@ -41,13 +42,15 @@ class Chat:
         self.request = ConverseRequest()
         self.setup = self.request.setup
         self.setup.model = self.model
-        self.history = History(self.request, hoisting=self.for_agent)
+        self.history = History(self.request, for_agent=self.for_agent)
 
     def read_messages(self, body: Json, read: Callable[[History, Json], None]) -> None:
         if not 0 < len(required(body, "messages", list)) <= MAX_MESSAGES:
             raise Invalid(f"messages must hold from 1 to {MAX_MESSAGES:,} messages.")
         each(body, "messages", partial(read, self.history))
         self.history.close()
+        if self.for_agent and body["messages"][-1]["role"] != "user":
+            raise Invalid(NOT_THE_USERS)
 
     def choose_tools(self, mode: object, name: str = "") -> None:
         """Once the tools are read. Both formats' words for a mode are taken from either."""

@@ -47,12 +47,12 @@ def keep_native(native: pb.Native, wire: str, fields: Json, essential: str = "")
 class History:
     """Gives every call one result, right after its reply, wherever the client has put it."""
 
-    def __init__(self, request: ConverseRequest, *, hoisting: bool) -> None:
-        """With `hoisting`, later system messages join the first."""
+    def __init__(self, request: ConverseRequest, *, for_agent: bool) -> None:
+        """An agent's user messages have the owner's authority, so nothing else becomes one."""
         self.notices: list[str] = []
         self._setup = request.setup
         self._messages = request.messages
-        self._hoisting = hoisting
+        self._for_agent = for_agent
         self._instructions: list[str] = []
         # The places of results that are yet to come. Ids can repeat, even in one reply.
         self._awaited: dict[str, deque[pb.Message]] = {}
@@ -62,7 +62,7 @@ class History:
         """Many chat templates take only one, at the start, so a later one is the user's."""
         if content.essential or content.images:
             raise Invalid("A system message holds only text.")
-        if self._messages and not self._hoisting:
+        if self._messages and not self._for_agent:
             return self.user(content)
         self._instructions.append(content.text)
         return None
@@ -108,6 +108,8 @@ class History:
 
     def result(self, call_id: str, content: Content, *, failed: bool = False) -> pb.Message | None:
         if not (places := self._awaited.get(call_id)):
+            if self._for_agent:
+                return self._messages.add(result={})
             self.notices.append("A result that matches no call was shown to the model as text.")
             self._messages.add(user=_ORPHAN + content.text, images=content.images)
             return None

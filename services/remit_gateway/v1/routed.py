@@ -56,6 +56,7 @@ class Routed:
                             delta = response.delta
                             if delta.retracts and shown:
                                 notices.append(_RETRACTED)
+                                delta.text = f"\n\n{delta.text}"
                             events = self._answer.delta(choice, delta.text, delta.reasoning, unread)
                             unread, shown = [], shown or bool(delta.text)
                             await self._exchange.write(events)

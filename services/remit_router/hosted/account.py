@@ -39,6 +39,8 @@ class Account:
         )
         self.url = self._parsed(section.base_url or from_environment or preset.base_url)
         self.place = str(self.url.copy_with(userinfo=b"", query=None))  # Fit to show.
+        in_url = (self.url.password, *(value for _, value in self.url.params.multi_items()))
+        self._secrets_in_url = [value for value in in_url if len(value) >= _SHORTEST_SECRET]
         # The preset whose own service this is, and not some other that speaks its format.
         origin = f"{self.url.scheme}://{self.url.netloc.decode()}/"
         hosted = (
@@ -73,12 +75,13 @@ class Account:
 
     async def access(self) -> Access:
         key = await self._key.value(self._vault, self, needed=self._key_needed)
-        headers, secrets = [], [key] if key else []
+        headers, secrets = [], [*self._secrets_in_url, *filter(None, [key])]
         for name, (text, variable, secret) in self.section.headers.items():
             if variable or secret:
                 text = await Source(f"{name} header", variable, secret).value(self._vault, self)
-            if variable or secret or len(text) >= _SHORTEST_SECRET:
                 secrets.append(text)
+            else:
+                secrets += (word for word in text.split() if len(word) >= _SHORTEST_SECRET)
             headers.append((name, text))
         return Access(key, tuple(headers), tuple(secrets))
 

@@ -52,7 +52,12 @@ class ChatRequest(Request):
             if message.result.images and "content" not in native:
                 unseen.append(message.result)
             entries.append(self._entry(kind_of(message), message) | native)
-        return entries + self._showing(unseen) if unseen else entries
+        entries += self._showing(unseen) if unseen else ()
+        if self.quirks.needs_reasoning and (field := self.quirks.reasoning_field):
+            for entry in entries:
+                if entry["role"] == "assistant":
+                    entry.setdefault(field, " ")  # An empty one counts as missing.
+        return entries
 
     def body(self, history: History, token_limit: int) -> Chunks:
         system = self._system + b"," if self._system and history.last_kind else self._system
@@ -111,16 +116,15 @@ class ChatRequest(Request):
         if reply.calls:
             entry["tool_calls"] = [_call(call) for call in reply.calls]
         self._sign(entry, self.signed(reply) or {})
-        # An answer's reasoning is of no more use, but a client's history is sent as written.
-        wanted = (reply.calls or self.same_format) and "reasoning_details" not in entry
+        # An answer's reasoning is seldom of use, but a client's history is sent as written.
+        needed = reply.calls or self.same_format or self.quirks.needs_reasoning
+        wanted = needed and "reasoning_details" not in entry
         reasoning = reply.reasoning if wanted and self.is_own(reply) else ""
         field = self.quirks.reasoning_field
         if field == "<think>" and reasoning:
             entry["content"] = f"<think>{reasoning}</think>{reply.text}"
         elif field and reasoning:
             entry[field] = reasoning
-        elif field and reply.calls and self.quirks.needs_reasoning:
-            entry[field] = " "  # An empty one counts as missing.
         return entry
 
     def _sign(self, entry: Json, signed: Json) -> None:
@@ -148,7 +152,7 @@ class ChatRequest(Request):
         """Only a user's message can hold images, and strict servers refuse one after a tool's."""
         parts = [part for result in results for part in _parts(caption(result), result.images)]
         shown = {"role": "user", "content": parts}
-        return [shown] if self.quirks.turns == "free" else [_WAITING, shown]
+        return [shown] if self.quirks.turns == "free" else [dict(_WAITING), shown]
 
 
 def tool_options(request: Request, naming: Json) -> Json:

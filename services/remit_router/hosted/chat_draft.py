@@ -7,6 +7,7 @@ import orjson
 from remit_core.pb import model_pb2 as pb
 from remit_router.hosted.draft import Call, Draft, Json
 from remit_router.hosted.failures import Cause, Failure
+from remit_router.hosted.malformed import malformed
 
 _FINISHES = {
     "length": pb.FINISH_LENGTH,
@@ -19,25 +20,29 @@ _OF_FRAME = frozenset({"id", "object", "created", "model", "choices", "obfuscati
 _OF_CHOICE = frozenset({"index", "delta", "message", "finish_reason"})
 _OF_DELTA = frozenset(
     {"role", "content", "reasoning", "reasoning_content", "tool_calls", "reasoning_details"}
-    | {"extra_content"}
+    | {"extra_content", "function_call"}
 )
 _PLAIN_USAGE = frozenset({"prompt_tokens", "completion_tokens", "total_tokens"})
 
 
 def read_usage(counts: Json, usage: pb.Usage) -> None:
     details = counts.get("prompt_tokens_details") or {}
-    usage.input_tokens = counts.get("prompt_tokens") or 0
+    usage.input_tokens = _count(counts.get("prompt_tokens"))
     # Google and xAI count reasoning only in the total.
-    beyond_input = (counts.get("total_tokens") or 0) - usage.input_tokens
-    usage.output_tokens = max(counts.get("completion_tokens") or 0, beyond_input)
-    usage.cache_read_tokens = (
+    beyond_input = _count(counts.get("total_tokens")) - usage.input_tokens
+    usage.output_tokens = max(_count(counts.get("completion_tokens")), beyond_input)
+    usage.cache_read_tokens = _count(
         details.get("cached_tokens")
         or counts.get("prompt_cache_hit_tokens")
         or counts.get("cached_tokens")
-        or 0
     )
-    usage.cache_write_tokens = details.get("cache_write_tokens") or 0
+    usage.cache_write_tokens = _count(details.get("cache_write_tokens"))
     read_cost(counts, usage)
+
+
+def _count(given: float | None) -> int:
+    """Some servers give -1 for "not counted"."""
+    return max(0, int(given or 0))
 
 
 def read_cost(counts: Json, usage: pb.Usage) -> None:
@@ -58,18 +63,25 @@ class ChatDraft(Draft):
         self._signed_calls: dict[int, Json] = {}
         self._details: list[Json] = []
         self._passed_on: Json = {}
+        self._has_begun = self._has_stopped = False
 
     def read(self, frame: Json) -> None:
+        self._has_begun = True
         if usage := frame.get("usage"):
             read_usage(usage, self.usage)
+            self.unlimited_tokens = self.usage.output_tokens - _count(
+                usage.get("completion_tokens")
+            )
         for choice in frame.get("choices") or ():
             if choice.get("index"):  # One of several, which only a client asks for.
                 continue
+            went_on = False
             if (delta := choice.get("delta")) is None and (delta := choice.get("message")):
                 self.finish = self.finish or pb.FINISH_COMPLETE
             if delta:
                 if content := delta.get("content"):
                     self._read_content(content)
+                    went_on = self._has_stopped
                 if len(delta) > 1 or not content:
                     self._read_rest(delta)
             # Some proxies put "stop" on every frame: it ends nothing, and outranks nothing.
@@ -77,12 +89,32 @@ class ChatDraft(Draft):
                 if reason in _FAULTS:
                     raise Failure.of_report(choice) if "error" in choice else Failure(Cause.DROPPED)
                 self.finish = _FINISHES.get(reason) or self.finish or pb.FINISH_COMPLETE
+                self._has_stopped = True
+            if went_on and self.finish == pb.FINISH_COMPLETE:
+                self.finish = pb.FINISH_UNSPECIFIED
         if self.keeps_unread and (unread := self._left_of(frame)):
             self.leave(unread, at_once="choices" in unread)
 
+    def recovers(self, report: Json) -> bool:
+        """Groq checks calls itself, and gives back one that it refuses. The parser may mend it."""
+        error = report.get("error")
+        if not (isinstance(error, dict) and error.get("code") == "tool_use_failed"):
+            return False
+        written = str(error.get("failed_generation") or "").strip()
+        if written.startswith(("{", "[")):
+            self.text.append(f"<tool_call>{written}</tool_call>")
+        elif written.startswith("<"):
+            self.text.append(written)
+        else:
+            self.calls.append(malformed())
+        self.finish = pb.FINISH_COMPLETE
+        self.close()
+        return True
+
     def close(self) -> None:
         super().close()
-        self.finish = self.finish or pb.FINISH_COMPLETE
+        if self._has_begun:
+            self.finish = self.finish or pb.FINISH_COMPLETE
 
     def signed(self) -> Json:
         signed = self._signed
@@ -109,6 +141,8 @@ class ChatDraft(Draft):
                 self.text.append(refusal)
         for part in delta.get("tool_calls") or ():
             self._read_call(part)
+        if legacy := delta.get("function_call"):
+            self._read_call({"function": legacy})
         for detail in delta.get("reasoning_details") or ():
             self._read_detail(detail)
         if extra := delta.get("extra_content"):

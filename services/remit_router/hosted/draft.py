@@ -33,13 +33,15 @@ class Draft:
         self.reasoning: list[str] = []
         self.calls: list[Call] = []
         self.usage = pb.Usage()
+        self.unlimited_tokens = 0  # Of the output, those that the limit does not apply to.
         # A reply that ends without one was cut short.
         self.finish: pb.Finish = pb.FINISH_UNSPECIFIED
         self.closed = False  # The provider has said that nothing follows.
 
     @property
     def at_limit(self) -> bool:
-        return 0 < self._token_limit <= self.usage.output_tokens
+        """A count beyond the limit shows that the provider has not applied it."""
+        return 0 < self._token_limit == self.usage.output_tokens - self.unlimited_tokens
 
     def read(self, frame: Json) -> None:
         """One frame of a stream, or the whole reply."""

@@ -58,21 +58,24 @@ class Endpoint:
     ) -> AsyncGenerator[Piece | Notice]:
         """As a rule, one piece for each read from the network."""
         with reading():
-            response = await self._send("POST", path, self.account.timeout, body, headers)
-            media_type = response.headers.get("content-type", "")
             try:
-                if media_type.startswith("application/json"):
-                    _read(await _body(response), draft)
-                else:
-                    frames = Lines() if "ndjson" in media_type else Events()
-                    async with aclosing(_stream(response, frames, draft)) as pieces:
-                        async for piece in pieces:
-                            yield piece
-            finally:
-                await response.aclose()
-            if not draft.finish:
-                is_stream = "event-stream" in media_type or "ndjson" in media_type
-                raise Failure(Cause.DROPPED if is_stream else Cause.NOT_AN_API)
+                response = await self._send("POST", path, self.account.timeout, body, headers)
+            except Failure as failure:
+                if not draft.recovers(failure.report):
+                    raise
+            else:
+                media_type = response.headers.get("content-type", "")
+                async with aclosing(response):
+                    if media_type.startswith("application/json"):
+                        _read(await _body(response), draft)
+                    else:
+                        frames = Lines() if "ndjson" in media_type else Events()
+                        async with aclosing(_stream(response, frames, draft)) as pieces:
+                            async for piece in pieces:
+                                yield piece
+                if not draft.finish:
+                    is_stream = "event-stream" in media_type or "ndjson" in media_type
+                    raise Failure(Cause.DROPPED if is_stream else Cause.NOT_AN_API)
             last = draft.take_last()
         for notice in draft.notices:
             yield notice

@@ -101,6 +101,7 @@ _MESSAGES = {
 _MESSAGES[Cause.NOT_FOUND] = _MESSAGES[Cause.NOT_AN_API]
 # The agent can mend these by sending less.
 _ERRORS: dict[Cause, type[Failed]] = {Cause.TOO_LONG: TooLong, Cause.REJECTED: Rejected}
+_QUOTES = ("input", "failed_generation", "flagged_input")
 
 
 class Failure(Exception):
@@ -109,6 +110,7 @@ class Failure(Exception):
     def __init__(self, cause: Cause, said: str = "", report: str = "") -> None:
         self.cause = cause
         self.said = said
+        self.report: dict[str, Any] = {}  # The body of an HTTP error, as it came.
         self.for_client = False  # Of the proxy, which has a history of its own.
         self.complaint = (report or said).lower()  # All of it, for patterns to search.
         self.retry_after = retry_after.in_words(self.complaint)
@@ -123,7 +125,9 @@ class Failure(Exception):
             report = "" if is_page else body.decode(errors="replace")
         failure = cls.of_report(report, status)
         if 300 <= status < 400:
-            failure = cls(Cause.NOT_AN_API, f"it redirects to {response.headers.get('location')}")
+            place = response.headers.get("location", "").partition("?")[0]
+            failure = cls(Cause.NOT_AN_API, f"it redirects to {place}")
+        failure.report = report if isinstance(report, dict) else {}
         failure.said = failure.said or f"HTTP {status}"
         waits = (
             retry_after.asked(response.headers),
@@ -217,11 +221,13 @@ def listing(names: Sequence[str], most: int = 12) -> str:
 
 
 def _unquoted(report: Any, depth: int = 4) -> Any:
-    """A validator quotes its input, whose words must not be taken for the provider's."""
+    """What a provider quotes of a request or a reply must not be taken for its own words."""
     if isinstance(report, list) and depth:
         return [_unquoted(item, depth - 1) for item in report]
     if isinstance(report, dict) and depth:
-        return {key: _unquoted(item, depth - 1) for key, item in report.items() if key != "input"}
+        return {
+            key: _unquoted(item, depth - 1) for key, item in report.items() if key not in _QUOTES
+        }
     return report
 
 

@@ -17,12 +17,12 @@ def _refusing(field: str) -> str:
 
 # The first that fits, and changes something, is learnt.
 _LESSONS: tuple[tuple[str, dict[str, Any]], ...] = (
-    (_refusing("stream_options"), {"asks_usage": False}),
+    ("stream_options", {"asks_usage": False}),
     (r"use .?max_completion_tokens", {"limit_field": "max_completion_tokens"}),
     (r"function tools with reasoning_effort", {"responses": "for_tools", "reasons": True}),
     (r"only supported in (the )?/?v1/responses", {"responses": "always"}),
     (
-        r"(must|should) alternate|\broles?\b.{0,40}(order|after|follow)|first message must"
+        r"(must|should) alternate|\broles?\b.{0,40}(order|after|follow(s|ed)?\b)|first message must"
         r"|(successive|consecutive) (user|assistant)",
         {"turns": "alternate"},
     ),
@@ -71,7 +71,7 @@ _NO_TOOLS = (
     r"not support (tools|tool.(use|call)|function.call)|enable-auto-tool-choice|requires --jinja"
     r"|no endpoints found that support tool use|argument supplied: tools\b"
     r"|(\btools|(tool|function).(use|calling|calls)).{0,2} (is|are) (\w+ )?(not (supported|enabled)"
-    r"|unsupported)|unsupported param(eter)?: .?tools\b"
+    r"|unsupported)|unsupported param(eter)?: .?tools\b|only supports single tool.calls"
 )
 _BAD_SIGNATURE = (
     r"invalid .?(signature|data).? in|(corrupted|invalid) thought.?signature"
@@ -85,7 +85,8 @@ def lesson(complaint: str, request: Request, token_limit: int) -> dict[str, Any]
     quirks = request.quirks
     if re.search(_LIMIT, complaint) and (found := re.search(_LARGEST, complaint)):
         largest = int(found[found.lastindex or 0]) - ("exclusive" in found[0])
-        if 0 < largest < (token_limit or quirks.largest_limit or largest + 1):
+        # A small figure is the bound of some other field, such as the temperature.
+        if _LEAST_DROPPED <= largest < (token_limit or quirks.largest_limit or largest + 1):
             return {"largest_limit": largest}
     for pattern, changes in _LESSONS:
         if re.search(pattern, complaint) and quirks._replace(**changes) != quirks:

@@ -60,7 +60,7 @@ class HostedModel:
         self._target = target = request.target
         self._refusals = target.refused.changes if target.refused else 0
         self.name = target.name
-        self.encoding: Hashable = target.name, target.quirks, self._refusals
+        self.encoding: Hashable = target.name, request.wire, target.quirks, self._refusals
 
     def extend(self, history: History, messages: Sequence[Message]) -> History:
         try:
@@ -105,7 +105,12 @@ class HostedModel:
         changes = lessons.lesson(complaint, request, token_limit)
         if changes and self._knowledge.learn(self._target.model, changes) != request.quirks:
             return Trouble.ADAPTED
-        if request.tools and lessons.refuses_tools(complaint):
+        # A client that picks OpenRouter's servers itself learns nothing about the model for others.
+        if (
+            request.tools
+            and "provider" not in request.unknown_fields
+            and lessons.refuses_tools(complaint)
+        ):
             return Trouble.TOOLS_REFUSED
         if refused is not None and lessons.refuses_signature(complaint):
             refused.add(history.chunks)
