@@ -21,7 +21,17 @@ def tools_in(text: str, file: Path) -> list[Tool]:
         if isinstance(listed, dict):
             listed = listed.get(key, listed)
     definitions = listed if isinstance(listed, list) else [listed]
-    return [_tool(entry, f"Tool {n} in {file}") for n, entry in enumerate(definitions, 1)]
+    numbered = enumerate(definitions, 1)
+    return [_tool(entry, f"Tool {n} in {file}") for n, entry in numbered if _is_function(entry)]
+
+
+def _is_function(entry: Any) -> bool:
+    """A request can also list tools that its provider runs, such as a web search."""
+    if not isinstance(entry, dict) or entry.get("type") in (None, "function"):
+        return True
+    return ("name" in entry and any(key in entry for key in _SCHEMA_KEYS)) or entry[
+        "type"
+    ] == "object"
 
 
 def _tool(entry: Any, place: str) -> Tool:

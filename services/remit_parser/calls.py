@@ -59,7 +59,7 @@ def _name(draft: Draft, offer: Offer) -> tuple[str, Tool | None]:
     if tool := offer.find(written):
         keeps_origin = written != tool.name and not offer.gate and written == qualified(tool)
         return written if keeps_origin else tool.name, tool
-    tool = offer.resolve(written)
+    tool = offer.resolve(written, draft.arguments)
     name = tool.name if tool else replayable(names.trimmed(written))
     if name != written and (tool or name == names.trimmed(written)):
         draft.repairs.append(f"read the name {written[: names.LONGEST]} as {name}")
@@ -101,10 +101,11 @@ def _arguments(draft: Draft, tool: Tool | None) -> str:
 
 def _is_clean(text: str, tool: Tool | None) -> bool:
     try:
-        value = orjson.loads(text)
+        orjson.loads(text)
     except orjson.JSONDecodeError:
         return False
     repairs: list[str] = []
+    value = lenient_json.decode(text, repairs)  # Which, unlike orjson, sees a repeated key.
     if isinstance(value, dict):
         _repaired(value, tool, repairs)
     return isinstance(value, dict) and not repairs

@@ -10,6 +10,9 @@ from remit_parser.reshaping import reshape
 from remit_parser.schema import TYPE_NAMES, Schema
 
 _NULLS = (None, "null", "None")
+_WORD = re.compile(r"[^\W\d_]+")
+# A unit, whose case is its meaning: mW is not MW, nor Gb GB.
+_SYMBOL = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]|^[mM].?$|^[kKgGtT][bB]$")
 _WORD_BREAK = re.compile(r"(?<=[^\W\d_])(?:[ _-]|\\_)(?=[^\W\d_])")
 
 
@@ -68,6 +71,8 @@ def _typed(text: str, schema: Schema) -> Any:
         return value if TYPE_NAMES[type(value)] in schema.types else text
     if len(schema.types) == 1:
         return text
+    if text == "None" and schema.types == {"string", "null"} and text not in schema.choices:
+        return None  # As templates write it.
     mends: list[str] = []
     value = _decoded(text, schema, mends)
     exact = isinstance(value, list | dict) or json.dumps(value) == text  # 1.10 would lose a digit.
@@ -144,4 +149,9 @@ def _choose(value: str, choices: list[str], repairs: list[str], path: str) -> st
 
 
 def _folded(choice: str) -> str:
-    return _WORD_BREAK.sub(" ", choice.strip().casefold())
+    return _WORD_BREAK.sub(" ", _WORD.sub(_folded_word, choice.strip()))
+
+
+def _folded_word(found: re.Match[str]) -> str:
+    word = found[0]
+    return word if len(word) <= 4 and _SYMBOL.search(word) else word.casefold()

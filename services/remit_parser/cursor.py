@@ -64,6 +64,9 @@ class Cursor:
         return self._offset + self._at
 
     def rewind(self, position: int) -> None:
+        if not self._past or position - self._offset >= _LOOK_BEHIND:
+            self._at = position - self._offset
+            return
         pieces = [self._text]
         while self._past and (wanted := self._offset - position + _LOOK_BEHIND) > 0:
             piece = self._past.pop()
@@ -73,6 +76,13 @@ class Cursor:
             self._offset -= len(pieces[-1])
         self._text = "".join(reversed(pieces))
         self._at = position - self._offset
+
+    def since(self, position: int) -> str:
+        """What has been read from there on."""
+        length = self.position - position
+        self.rewind(position)
+        self._at += length
+        return self._text[self._at - length : self._at]
 
     def line_before(self, mark: str) -> str:
         """The last few characters of the line, up to the mark that was just read."""

@@ -22,7 +22,9 @@ _TOKEN = re.compile(
       | (?P<other>.)""",
     re.VERBOSE | re.DOTALL,
 )
-_IN_STRING = re.compile(r'\\u[0-9a-fA-F]{4}|\\.|["\x00-\x1f]', re.DOTALL)
+# A character by its number, as only Python writes it. A short one such as \1 is likelier a group.
+PYTHON_CODE = r"x[0-9a-fA-F]{2}|U000[0-9a-fA-F]{5}|0[0-7]{0,2}|[1-3][0-7]{2}(?!\d)"
+_IN_STRING = re.compile(rf'\\u[0-9a-fA-F]{{4}}|\\({PYTHON_CODE})|\\.|["\x00-\x1f]', re.DOTALL)
 _PYTHON_WORDS = {"True": "true", "False": "false", "None": "null"}
 
 BEYOND_JSON = (
@@ -54,6 +56,10 @@ def decode_all(text: str, repairs: list[str]) -> list[Any]:
         ) from None
     except (RecursionError, ValueError):
         raise Unreadable(BEYOND_JSON) from None
+
+
+def character(code: str) -> str:
+    return chr(int(code, 8) if code.isdigit() else int(code[1:], 16))
 
 
 def _mend(text: str, repairs: list[str]) -> Iterator[str]:
@@ -112,8 +118,11 @@ def _mend_string(token: str, repairs: list[str]) -> str:
 
     def mend(found: re.Match[str]) -> str:
         piece = found[0]
-        if piece == "\\'":
+        if token[0] == "'" and piece == "\\'":
             return "'"
+        if token[0] == "'" and found[1]:
+            escapes.add(piece)
+            return json.dumps(character(found[1]))[1:-1]
         if len(piece) == 6 or piece[1:] in tuple('"\\/bfnrt'):
             escapes.add(piece)
             return piece
@@ -134,7 +143,8 @@ def _mend_string(token: str, repairs: list[str]) -> str:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for key, value in pairs:
-        if members.setdefault(key, value) != value:
+        first = members.setdefault(key, value)
+        if first is not value and (first != value or type(first) is not type(value)):
             raise Unreadable.twice(key)
     return members
 

@@ -1,6 +1,7 @@
 """Every mark that means something in a reply: the dialects' own, and those that they share."""
 
-from remit_parser.dialects import DIALECTS
+from remit_parser.cursor import Marks
+from remit_parser.dialects import DIALECTS, harmony
 
 REASONING = {
     "<think>": "</think>",
@@ -22,12 +23,15 @@ AROUND_ANSWER = frozenset(
         *("<|open|>response<|sep|>", "<|close|>response<|sep|>", "<|close|>message<|sep|>"),
     }
 )
+# Granite's and Hunyuan's. Anyone's XML can have them, so they count only right after reasoning.
+PLAIN_WRAPPERS = {"<response>": "</response>", "\n<answer>": "</answer>"}
 # A server should stop at these, and not pass them on.
 END_OF_TURN = frozenset(
     {
         *("<|im_end|>", "<|endoftext|>", "<|end_of_text|>", "<|end|>", "<|return|>", "<|user|>"),
         *("<|eot_id|>", "<|eom_id|>", "<|eot|>", "<|eom|>", "<end_of_turn>", "<turn|>", "<eos>"),
         *("<｜end▁of▁sentence｜>", "<|END_OF_TURN_TOKEN|>", "<|end_of_msg|>", "<seed:eos>", "[e~["),
+        "<|message_sep|>",
     }
 )
 
@@ -45,7 +49,14 @@ READERS = {
     for opener in CLOSER_OF
 }
 
-# Dropped after a call, and text before one: `</s>` is HTML too.
+# Dropped after a call, and text before one. `</s>` is HTML too, so it must follow at once.
 CLOSERS = frozenset({*CLOSER_OF.values(), "</s>"} - {""})
 VALUE_CLOSERS = frozenset({dialect.form.value_closer for dialect in DIALECTS.values()} - {""})
 RESULT_SIGNS = frozenset(sign for dialect in DIALECTS.values() for sign in dialect.results.signs)
+
+ALWAYS = (
+    *(*REASONING, *REASONING_CLOSERS, *harmony.OPENERS),
+    *(*AROUND_ANSWER, *PLAIN_WRAPPERS.values(), *END_OF_TURN),
+)
+WITH_TOOLS = (*ALWAYS, *CLOSER_OF, *CLOSERS, *VALUE_CLOSERS, *RESULT_SIGNS)
+MARKUP = Marks(*WITH_TOOLS)

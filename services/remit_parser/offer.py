@@ -8,6 +8,7 @@ from remit_core.tool_names import SEPARATOR, qualified
 from remit_parser import names
 
 MOST_LISTED = 40
+_GEMINI_STARTS = ("default_api.", "print(default_api.")
 
 
 class Offer:
@@ -32,9 +33,18 @@ class Offer:
                 return tool
         return self._by_origin.get(name) if SEPARATOR in name else None
 
-    def resolve(self, name: str) -> Tool | None:
+    def resolve(self, name: str, arguments: object) -> Tool | None:
         """Also the one tool that a slightly wrong name can only have meant."""
-        return self.find(name) or self.find(names.trimmed(name)) or self._resolver.resolve(name)
+        if tool := self.find(name) or self.find(names.trimmed(name)):
+            return tool
+        match = self._resolver.resolve(name)
+        return match.tool if match and match.loses_nothing(arguments) else None
+
+    def may_have(self, name: str) -> bool:
+        """Whether the name could resolve, before the arguments are known."""
+        return bool(
+            self.find(name) or self.find(names.trimmed(name)) or self._resolver.resolve(name)
+        )
 
     def no_such_tool(self, name: str) -> str:
         listed, rest = list(self._as_told), len(self._as_told) - MOST_LISTED
@@ -51,7 +61,8 @@ class Offer:
     def call_starts(self, initial: str) -> list[str]:
         """How a Python call to each tool with this first letter begins, also in Markdown."""
         starts = [f"{name}(" for name in self._names if name[:1] == initial]
-        return starts + [start.replace("_", "\\_") for start in starts]
+        starts += [start.replace("_", "\\_") for start in starts]
+        return starts + [start for start in _GEMINI_STARTS if start[0] == initial]
 
     @cached_property
     def _names(self) -> list[str]:

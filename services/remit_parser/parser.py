@@ -1,7 +1,9 @@
 """The service: one response for each request."""
 
 import json
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections import defaultdict
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Hashable, Mapping
+from itertools import chain
 
 from remit_core.pb import parser_pb2
 from remit_core.pb.model_pb2 import FINISH_COMPLETE, FINISH_LENGTH, FINISH_REFUSED, Reply, ToolCall
@@ -45,7 +47,7 @@ class Parser:
                 scanner.overhear(reasoning)
             if text or (scanner and last):
                 scanner = scanner or Scanner(offer)
-                scanner.feed(text, response.delta, last=last)
+                scanner.feed(text, response.delta, request.end if last else None)
             if scanner and scanner.invented_results:
                 response.invented_results = True
             if last:
@@ -81,22 +83,44 @@ class Parser:
 
 
 def _calls(end: End, scanner: Scanner | None, offer: Offer, coercers: Coercers) -> list[ToolCall]:
-    drafts = [Draft(call.name, call.arguments) for call in end.calls]
+    drafts = [Draft(call.name, call.arguments, problem=call.error) for call in end.calls]
     if drafts and end.finish in (FINISH_LENGTH, FINISH_REFUSED):
         drafts[-1].open_ended = True  # Even if it is valid: some servers close what was cut off.
     native = [settle(draft, offer, end, coercers) for draft in drafts]
     if not scanner:
         return native
-    drafts = scanner.drafts if scanner.drafts or native else scanner.stranded_calls()
+    drafts = scanner.calls.drafts if scanner.calls.drafts or native else scanner.stranded_calls()
     written = [settle(draft, offer, end, coercers) for draft in drafts]
-    if written and native:
-        # Some servers report a call and leave its markup in the text too.
-        seen = set(map(_identity, written))
-        native = [call for call in native if _identity(call) not in seen]
+    # Some servers report a call and leave its markup in the text too, and may read it otherwise.
+    unpaired = list(range(len(written)))
+    native = _pair(written, unpaired, native, _identity)
     if scanner.invented_results:
         doubted = [Draft(c.name, c.arguments, problem=_AFTER_INVENTED_RESULTS) for c in native]
-        native = [settle(draft, offer, end, coercers) for draft in doubted]
+        return written + [settle(draft, offer, end, coercers) for draft in doubted]
+    native = _pair(written, unpaired, native, lambda call: call.name)
     return written + native
+
+
+def _pair(
+    written: list[ToolCall],
+    unpaired: list[int],
+    native: list[ToolCall],
+    key: Callable[[ToolCall], Hashable],
+) -> list[ToolCall]:
+    """Puts native calls in the places of the written ones with their keys. Gives those left."""
+    if not (unpaired and native):
+        return native
+    places: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for place in reversed(unpaired):
+        places[key(written[place])].append(place)
+    left = []
+    for call in native:
+        if not (free := places[key(call)]):
+            left.append(call)
+        elif written[place := free.pop()].error or not call.error:
+            written[place] = call
+    unpaired[:] = sorted(chain(*places.values()))
+    return left
 
 
 def _identity(call: ToolCall) -> tuple[str, str, str]:

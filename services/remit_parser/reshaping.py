@@ -13,7 +13,9 @@ from remit_parser.schema import Schema
 Members = dict[str, Any]
 Reshaped = tuple[Members, list[str]] | None
 
-_WRAPPERS = {"arguments", "args", "parameters", "params", "input", "kwargs", "properties"}
+# Keys that say nothing of what is in them. The last two are copied from the schema.
+_WRAPPERS = {"arguments", "args", "parameters", "params", "input", "kwargs", "request", "props"}
+_WRAPPERS |= {"properties", "type"}
 _SYNONYMS = (
     {"path", "file", "filepath", "filename"},
     {"content", "contents", "text", "body", "filetext"},
@@ -44,6 +46,11 @@ def reshape_call(members: Members, tool: str, schema: Schema, repairs: list[str]
     if names_itself and len(members) == 2 and isinstance(inner, dict):
         repairs.append("took the arguments out of a whole call")
         return inner
+    if len(members) == 1 and not _is_misspelt(tool, schema) and not schema.takes_any_key:
+        [(key, inner)] = members.items()
+        if spelling(key[:LONGEST]) == spelling(tool) and isinstance(inner, dict):
+            repairs.append(f"{key}: took the arguments out of it")
+            return inner
     if echoes := [key for key in ("type", "required") if _echoes_schema(key, members, schema)]:
         repairs += (f"{key}: left out what was copied from the schema" for key in echoes)
         members = {key: value for key, value in members.items() if key not in echoes}
@@ -63,11 +70,11 @@ def _echoes_schema(key: str, members: Members, schema: Schema) -> bool:
 
 
 def _unwrapped(members: Members, strays: list[str], schema: Schema) -> Reshaped:
-    if len(strays) != 1:
+    if len(strays) != 1 or strays[0] not in _WRAPPERS:  # Another key may mean "exclude".
         return None
     [key], rest = strays, {k: v for k, v in members.items() if k not in strays}
     inner = members[key]
-    if key in _WRAPPERS and isinstance(inner, str):
+    if isinstance(inner, str):
         try:
             inner = lenient_json.decode(inner, [])
         except Unreadable:
@@ -75,7 +82,7 @@ def _unwrapped(members: Members, strays: list[str], schema: Schema) -> Reshaped:
     if not isinstance(inner, dict) or inner.keys() & rest.keys():
         return None
     fits = inner.keys() <= schema.properties.keys() and inner.keys() & set(schema.required)
-    if not fits and not (key in _WRAPPERS and not rest and not _is_misspelt(key, schema)):
+    if not fits and (rest or _is_misspelt(key, schema)):
         return None
     return rest | inner, [f"{key}: took the arguments out of it"]
 
@@ -121,8 +128,8 @@ def _nested(members: Members, strays: list[str], schema: Schema) -> Reshaped:
         for key, part in schema.properties.items()
         if all(part.has_place_for(stray) for stray in strays)
     ]
-    if len(homes) != 1:
-        return None
+    if len(homes) != 1 or homes[0] not in (*schema.required, *_WRAPPERS):
+        return None  # The call may not be about an optional `owner` or `filter` at all.
     [home] = homes
     inner = members.get(home, {})
     if not isinstance(inner, dict) or inner.keys() & set(strays):

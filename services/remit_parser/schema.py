@@ -59,7 +59,9 @@ class Schema:
 
     @cached_property
     def required(self) -> list[str]:
-        keys = (key for form in self._forms for key in _part(form, "required", list))
+        """By every alternative."""
+        first, *others = [_part(f, "required", list) for f in self._forms_of("object")] or [[]]
+        keys = (key for key in first if all(key in other for other in others))
         return list(dict.fromkeys(key for key in keys if isinstance(key, str)))
 
     @cached_property

@@ -13,10 +13,13 @@ from remit_parser.dialects.body import PYTHON_NAME, Bodies, notation, open_fence
 from remit_parser.dialects.listed import Listed, unread
 from remit_parser.draft import Draft, Unreadable
 from remit_parser.offer import Offer
+from remit_parser.schema import Schema
 
-_PHI = Marks("functools[")
-_HARMONY = Marks("to=functions.")  # The rest of a header that the prompt began.
-_OTHER_INITIALS = "[{`ft"  # Of a list, an object, a fence and the two above.
+_PHI = Marks("functools[", "functools [")
+# The rest of a header that the prompt began.
+_HARMONY, _GIGACHAT = "to=functions.", "function call<|role_sep|>"
+_HEADERS = Marks(_HARMONY, _GIGACHAT)
+_OTHER_INITIALS = "[{`ft"  # Of a list, an object, a fence and the three above.
 _AFTERWARDS = Marks(*marks.END_OF_TURN, *marks.AROUND_ANSWER, *marks.CLOSERS, *marks.RESULT_SIGNS)
 _BODIES = Bodies()
 
@@ -35,10 +38,14 @@ def read(cursor: Cursor, offer: Offer) -> Reading[list[Draft]]:
     first = yield from cursor.peek()
     if first in ("", "<") or (first not in _OTHER_INITIALS and not offer.call_starts(first)):
         drafts = None  # As for nearly every reply.
-    elif (yield from cursor.sees(_HARMONY)):
-        drafts = yield from DIALECTS["harmony"].form.read(cursor)
+    elif header := (yield from cursor.sees(_HEADERS)):
+        dialect = "harmony" if header == _HARMONY else "gigachat"
+        if header == _GIGACHAT:
+            yield from cursor.take(_HEADERS)
+            yield from cursor.spaces()
+        drafts = yield from DIALECTS[dialect].form.read(cursor)
         for draft in drafts or ():
-            draft.dialect = "harmony"
+            draft.dialect = dialect
     else:
         drafts = yield from _read_bare(cursor, offer)
     if not drafts:
@@ -68,7 +75,9 @@ def _read_bare(cursor: Cursor, offer: Offer) -> Reading[list[Draft] | None]:
         if fenced or not (body.text[0] in "[{" or _ASSIGNMENT.search(body.text)):
             return None  # As likely a piece of code, or a signature.
         drafts = [unread(body, problem)]
-    if not drafts or not offer.resolve(drafts[0].name):
+    is_code = fenced or body.text[0] not in "[{"  # Where any other name makes it a program.
+    judged = drafts if is_code else drafts[:1]
+    if not drafts or not all(_calls_a_tool(draft, offer) for draft in judged):
         return None
     if any(json_calls.KEYS_BESIDE_NAME in draft.repairs for draft in drafts):
         return None  # An answer can have a name too.
@@ -77,13 +86,23 @@ def _read_bare(cursor: Cursor, offer: Offer) -> Reading[list[Draft] | None]:
     return drafts
 
 
+def _calls_a_tool(draft: Draft, offer: Offer) -> bool:
+    """A tool's definition has the same shape as a call, with a schema for its arguments."""
+    tool = offer.resolve(draft.name, draft.arguments)
+    match draft.arguments:
+        case {"type": "object" | "dict", "properties": dict(parts)} if tool:
+            described = all(isinstance(p, dict) and "value" not in p for p in parts.values())
+            return not described or "properties" in Schema.parse(tool.input_schema).properties
+    return tool is not None
+
+
 def _dialect_begun(cursor: Cursor, offer: Offer) -> Reading[str]:
     first = yield from cursor.peek()
     if first not in ("[", "{"):
         return "python" if (yield from _begins_with_a_call(cursor, offer)) else ""
     if (yield from notation(cursor)) == "python":
         yield from cursor.word(_OPENING)
-        return "python" if offer.resolve((yield from cursor.word(PYTHON_NAME))) else ""
+        return "python" if offer.may_have((yield from cursor.word(PYTHON_NAME))) else ""
     if (yield from _may_be_a_json_call(cursor, offer)):
         return "json" if first == "{" else "json-array"
     return ""
@@ -105,12 +124,18 @@ def _may_be_a_json_call(cursor: Cursor, offer: Offer) -> Reading[bool]:
     for _ in range(_MOST_KEYS):
         yield from cursor.word(_BEFORE_KEY)
         key = yield from cursor.word(PYTHON_NAME)
-        if key in json_calls.ARGUMENT_KEYS:
-            return True  # The name may yet follow.
+        if key in json_calls.ARGUMENT_KEYS:  # The name may yet follow.
+            before = yield from cursor.word(_BEFORE_VALUE)
+            if (yield from cursor.peek()) != "{":
+                return False
+            if before[-1:] in ("'", '"'):
+                return key == "arguments"  # Encoded twice, as in OpenAI's API.
+            yield from _BODIES.read(cursor)
+            continue
         if key not in (*json_calls.NAME_KEYS, *json_calls.LABEL_KEYS, *json_calls.ENVELOPE_KEYS):
             return False
         yield from cursor.word(_BEFORE_VALUE)
         value = yield from cursor.word(_VALUE)
         if value and key in json_calls.NAME_KEYS:
-            return offer.resolve(value) is not None
+            return offer.may_have(value)
     return False

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Tool
-from tests.parser.replies import INTEGER, STRING, native, parse, tagged, tool
+from remit_core.pb.model_pb2 import FINISH_LENGTH, FINISH_REFUSED, Tool, ToolCall
+from remit_core.pb.parser_pb2 import End, Offer, ParseRequest
+from tests.parser.replies import INTEGER, STRING, exchange, native, parse, tagged, tool
 
 STRINGS = {"type": "array", "items": STRING}
 
@@ -19,6 +20,8 @@ async def test_a_clean_call_is_passed_on_byte_for_byte():
     [
         ('{"a": [1, 2,], "b": " x \\n",}', {"a": [1, 2], "b": " x \n"}, "trailing comma"),
         ("""{'a': 'it\\'s "x"'}""", {"a": 'it\'s "x"'}, "single quotes"),
+        (r"{'a': '\xa0\033'}", {"a": "\xa0\033"}, "single quotes"),
+        (r"""{"a": "'it'\''s'"}""", {"a": r"'it'\''s'"}, "escapes"),
         ("{a: 1}", {"a": 1}, "quoted a key"),
         ('{"a": None}', {"a": None}, "None as null"),
         ('{"a": 1\n"b": 2}', {"a": 1, "b": 2}, "missing comma"),
@@ -56,6 +59,8 @@ async def test_syntax_is_repaired(written, meant, repair):
         (r'{"a": "C:\dir\new"}', "backslash"),
         ('{"a": 1}{"a": 2}', "exactly one"),
         ('["a"]', "JSON object"),
+        ('{"a": 1, "a": 2}', "two different values"),
+        ('{"a": 1, "a": true}', "two different values"),
         ('{"a": NaN}', "NaN"),
         ('{"a": 1e999}', "infinite"),
         (r'{"a": "\ud83d"}', "surrogate"),
@@ -122,6 +127,9 @@ async def test_types_follow_the_schema(schema, written, meant):
         ({"type": ["string", "integer"]}, "3"),
         ({"type": "object", "properties": {"n": INTEGER}, "required": ["n"]}, {"n": None}),
         ({"enum": ["mb", "MB"]}, "Mb"),
+        ({"enum": ["MW", "kW"]}, "mW"),
+        ({"enum": ["MW", "kW"]}, "mw"),
+        ({"enum": ["Gb"]}, "GB"),
         ({"anyOf": [{"enum": ["auto"]}, STRING]}, "Auto"),
         ({"$ref": "#/properties/value"}, "3"),
         ({"type": 7, "properties": [], "items": "x"}, "3"),
@@ -164,3 +172,19 @@ async def test_a_call_both_written_and_reported_runs_once():
     reported = [("read", '{"limit": 1, "path": "a"}'), ("read", '{"path": "b"}')]
     reply = await parse(tagged("read", path="a", limit=1), native=reported)
     assert reply.runnable == [("read", {"path": "a", "limit": 1}), ("read", {"path": "b"})]
+
+
+async def test_of_two_readings_of_one_call_the_providers_runs():
+    text = tagged("write", text="a") + tagged("read", path="a") + tagged("write", text="b")
+    reported = [("write", '{"text": "a\\n"}'), ("write", '{"text": "b\\n"}')]
+    assert (await parse(text, native=reported)).runnable == [
+        ("write", {"text": "a\n"}),
+        ("read", {"path": "a"}),
+        ("write", {"text": "b\n"}),
+    ]
+
+
+async def test_a_call_that_the_provider_could_not_read_keeps_its_reason():
+    end = End(calls=[ToolCall(error="It was malformed.")])
+    [response] = await exchange([ParseRequest(offer=Offer(gate=True), end=end)])
+    assert response.calls[0].error == "This call was not run. It was malformed."

@@ -29,6 +29,7 @@ def remit_parse(tmp_path, monkeypatch):
     [
         [OPENAI],
         OPENAI,
+        [{"type": "web_search"}, {"type": "bash_20250124", "name": "bash"}, OPENAI],
         {"model": "m", "tools": [{"type": "function", "name": "read", "parameters": SCHEMA}]},
         [{"name": "read", "input_schema": SCHEMA}],
         {"jsonrpc": "2.0", "result": {"tools": [{"name": "read", "inputSchema": SCHEMA}]}},

@@ -80,6 +80,8 @@ async def test_a_large_value_streams_through(dialect):
         ({"type": "boolean"}, "True", True),
         ({"type": "number"}, "1e-05", 1e-05),
         ({"type": ["string", "null"]}, "null", None),
+        ({"type": ["string", "null"]}, "None", None),
+        (STRING, "None", "None"),
         ({"type": "object"}, "{'a': [1]}", {"a": [1]}),
         ({}, '["a"]', ["a"]),
         ({}, "1.10", "1.10"),
@@ -129,6 +131,12 @@ async def test_gemma_has_bare_keys_and_no_escapes():
         "<tool_call>read(path='a')</tool_call>",
         '<|python_tag|>read.call(path="a")<|eom_id|>',
         f"<|tool_call|>[{BODY}]<|/tool_call|>",
+        f"<|action_start|> <|plugin|>\n{BODY}<|action_end|>",
+        f"<|message_sep|>\n\nfunction call<|role_sep|>\n{BODY}",
+        "<|tool_calls_section_begin|> um " + KIMI + '{"path": "a"}<|tool_call_end|>',
+        "<tool_call>\n<function=read\n<parameter=path>a</parameter>\n</function>\n</tool_call>",
+        written("qwen-coder", "read", path="a").replace("\n", "\r\n"),
+        written("qwen-coder", "read", path="a").replace("\n", "\n    "),
         '[TOOL_CALLS]read{"path": "a"}',
         "<function=read><parameter=path>a</parameter></function>",
         "<tool_call>\n<function=read>\n<parameter=path>\na\n</function>\n</tool_call>",
@@ -230,3 +238,43 @@ async def test_only_the_call_that_was_cut_off_is_refused(dialect):
     reply = await parse(written(dialect, "read", path="a") + cut, finish=FINISH_LENGTH)
     assert (reply.runnable, reply.text, reply.calls[1].name) == ([READ], "", "write")
     assert "shorter arguments" in reply.calls[1].error
+
+
+@pytest.mark.parametrize("dialect", ["qwen-coder", "seed", "invoke"])
+@pytest.mark.parametrize("missing", [1, 2])
+async def test_a_value_without_its_closer_ends_at_the_next_line_of_markup(dialect, missing):
+    first = written(dialect, "read", path="b", limit=1).replace("</parameter>", "", missing)
+    reply = await parse(first.replace("\n\n", "\n") + "\n" + written(dialect, "read", path="a"))
+    assert (reply.runnable, reply.text) == ([("read", {"path": "b", "limit": 1}), READ], "")
+    assert reply.calls[0].repairs == ["added </parameter>"]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "Use </parameter> to close <parameter=path> here.",
+        "A part:\n<parameter=path>\na\n</parameter>",
+        written("qwen-coder", "read", path="a"),
+        "    indented\r\n  ",
+    ],
+)
+async def test_a_value_that_only_looks_broken_is_kept(value):
+    reply = await parse(written("qwen-coder", "write", text=value))
+    assert (reply.runnable, reply.text) == ([("write", {"text": value})], "")
+
+
+async def test_seed_does_not_pad_its_values():
+    text = "<seed:tool_call><function=write><parameter=text>a\n</parameter></function>"
+    assert (await parse(text)).runnable == [("write", {"text": "a\n"})]
+
+
+async def test_kimi_k3_escapes_its_keys():
+    text = written("kimi-k3", "f", **{'q&"a"': "&amp;"})
+    assert "q&amp;&quot;a&quot;" in text
+    assert (await parse(text)).runnable == [("f", {'q&"a"': "&amp;"})]
+
+
+@pytest.mark.parametrize("body", ["if a:\n    b", "  if a:\n      b"])
+async def test_indented_markup_leaves_a_values_own_indentation(body):
+    text = f"<function=write>\n  <parameter=text>\n{body}\n  </parameter>\n</function>"
+    assert (await parse(text)).runnable == [("write", {"text": "if a:\n    b"})]

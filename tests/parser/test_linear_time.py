@@ -20,6 +20,17 @@ SHAPES = [
     *(("", unit) for unit in ("<|im_end|> ", "<|channel|>", SAMPLES["glm"][:-15], "<|end|>x")),
     ("", SAMPLES["qwen-coder"] + "</parameter>"),
     ("", SAMPLES["hermes"] + "</think>read("),
+    *(
+        ("", unit)
+        for unit in ('"a </think> ', "'a </think> ", "| <think> ", "`a <think>", "```a\n")
+    ),
+    *((start, SAMPLES["hermes"] + " or ") for start in ('"', "'a ", "> ", "| ", "For example ")),
+    ("", "```\n</think>\n```a\n"),
+    ("", "a\n```tool_code\nprint(default_api.read(\n```\n"),
+    ("", "<|tool_calls_section_begin|> A"),
+    ("<|channel|>analysis<|message|>", "<|channel|>a "),
+    ("", "<tool_call>\n<function=read>\n<parameter=a>\n<parameter=b>\n</function>\n</tool_call>"),
+    ("", "<function=a>x "),
     ("<tool_call>", "{}"),
     ("<tool_call>{}", " ,"),
     ("<tool_call>{}", "[ "),

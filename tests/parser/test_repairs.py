@@ -8,7 +8,7 @@ from remit_core.pb.model_pb2 import EFFECT_UNCONFINED, OUTCOME_OK, Tool, ToolCal
 from remit_core.pb.parser_pb2 import End, Exchange, Offer, ParseRequest
 from remit_executor.files.tools import EDIT, LIST, READ, WRITE
 from remit_parser.parser import Parser
-from tests.parser.replies import INTEGER, STRING, exchange, native, parse, tagged, tool
+from tests.parser.replies import INTEGER, STRING, exchange, native, parse, tagged, tool, written
 
 
 def record(**properties):
@@ -17,6 +17,7 @@ def record(**properties):
 
 NOTE = tool("note", ["path"], path=STRING, max_lines=INTEGER, style=record(font=STRING))
 EXTENDED = json.dumps(record(a=STRING) | {"allOf": [record(type=STRING)]})
+EITHER = json.dumps({"anyOf": [record(**{k: STRING}) | {"required": [k]} for k in "ab"]})
 WIDGET = tool("note", ["spec"], spec=record(kind=STRING, props=record(text=STRING)))
 
 
@@ -31,7 +32,7 @@ WIDGET = tool("note", ["spec"], spec=record(kind=STRING, props=record(text=STRIN
         ("read_file", "fs_read"),
         ("create_issue", "github__create_issue"),
         ("circumference", "geometry.circumference"),
-        ("create_markdown_widget", "widget_create"),
+        ("list_adresses", "list_addresses"),
         ("get_weather", "get_current_weather"),
         ("list_user", "list_users"),
         ("fs_raed", "fs_read"),
@@ -58,6 +59,21 @@ async def test_a_slip_in_a_name_is_mended(written, offered):
         ("create_user", ["create_admin_user"]),
         ("convert_usd_to_eur", ["convert_eur_to_usd"]),
         ("get_cat", ["get_car"]),
+        ("create_private_repo", ["create_repo"]),
+        ("create_sandbox_payment", ["create_payment"]),
+        ("add_readonly_user", ["add_user"]),
+        ("list_active_users", ["list_users"]),
+        ("get_key", ["get_private_key"]),
+        ("list_users", ["list_deleted_users"]),
+        ("get_token", ["get_refresh_token"]),
+        ("find_text", ["find_replace_text"]),
+        ("get_user", ["get_users"]),
+        ("unlock", ["unblock"]),
+        ("unlock_user", ["unblock_user"]),
+        ("get_contact", ["get_contract"]),
+        ("get_county", ["get_country"]),
+        ("get_plant", ["get_planet"]),
+        ("create_trial", ["create_trail"]),
         ("search_v1", ["search_v2"]),
         ("gitlab__create_issue", ["create_issue"]),
         ("get_weather", ["get_current_weather", "get_past_weather"]),
@@ -69,6 +85,56 @@ async def test_a_name_with_another_meaning_is_refused_with_what_there_is(written
     call = await native({}, written, tools=map(tool, offered), gate=True)
     assert call.name == written
     assert f"Use one of these names exactly: {', '.join(offered)}." in call.error
+
+
+@pytest.mark.parametrize(
+    ("arguments", "properties", "description", "resolves"),
+    [
+        ({"spec": {"kind": "markdown"}}, {}, "", True),
+        ({"is_markdown": True}, {}, "", True),
+        ({}, {}, "Shows some Markdown.", True),
+        ({}, {}, "", False),
+        ({"title": "markdown tips"}, {}, "", False),
+        ({"markdown": False}, {"markdown": {"type": "boolean"}}, "", False),
+        ({"kind": "html"}, {"kind": {"enum": ["html", "markdown"]}}, "HTML or Markdown.", False),
+    ],
+)
+async def test_a_word_is_dropped_only_if_it_still_holds(
+    arguments, properties, description, resolves
+):
+    offered = tool("widget_create", **properties)
+    offered.description = description
+    name, offer = "create_markdown_widget", {"tools": [offered], "gate": True}
+    assert (not (await native(arguments, name, **offer)).error) == resolves
+    for dialect in ("hermes", "json", "python"):
+        assert (
+            bool((await parse(written(dialect, name, **arguments), **offer)).runnable) == resolves
+        )
+
+
+@pytest.mark.parametrize(
+    ("sloppy", "good"),
+    [
+        ({"type": ["str", "null"]}, None),
+        ({"type": "Date"}, "today"),
+        ({"type": "number", "minimum": 0, "exclusiveMinimum": True}, 1),
+        ({"type": "array", "items": [INTEGER, STRING]}, [1, "a"]),
+        ({"description": None}, 1),
+        ({"required": ["a", "a"]}, {"a": 1}),
+        ({"pattern": "(("}, "a"),
+        ({"patternProperties": {"((": {}}, "additionalProperties": False}, {"a": 1}),
+        ({"anyOf": [INTEGER, "string"]}, "a"),
+        ({"$ref": "#/$defs/absent"}, 1),
+        ({"$ref": "other.json"}, 1),
+        ("string", "a"),
+    ],
+)
+async def test_one_sloppy_keyword_leaves_the_others_in_force(sloppy, good):
+    for extra in ({}, {"$schema": "unknown"}):
+        schema = record(x=sloppy, n=INTEGER) | {"additionalProperties": False} | extra
+        offer = {"tools": [Tool(name="read", input_schema=json.dumps(schema))], "gate": True}
+        assert not (await native({"x": good, "n": 1}, **offer)).error
+        assert 'n: "many"' in (await native({"x": good, "n": "many"}, **offer)).error
 
 
 async def test_a_tool_that_only_sounds_harmless_gets_no_benefit_of_the_doubt():
@@ -112,6 +178,7 @@ async def test_the_gate_says_what_the_tool_takes():
         ({"type": "integer", "default": "all"}, "all", "some"),
         ({"enum": ["a"], "default": "N/A"}, "N/A", "b"),
         ({"type": "array", "items": STRING, "enum": ["a", "b"]}, ["a"], ["c"]),
+        ({"type": "array", "items": {"enum": ["a"]}, "enum": ["a", "b"]}, ["a"], ["b"]),
     ],
 )
 async def test_a_sloppy_schema_is_read_as_it_was_meant(schema, good, bad):
@@ -131,7 +198,8 @@ async def test_a_sloppy_schema_is_read_as_it_was_meant(schema, good, bad):
         (NOTE, {"request": {"path": "a"}, "max_lines": 2}, {"path": "a", "max_lines": 2}),
         (NOTE, {"name": "note", "arguments": {"path": "a"}}, {"path": "a"}),
         (NOTE, {"type": "object", "path": "a", "required": ["path"]}, {"path": "a"}),
-        (NOTE, {"path": "a", "font": "b"}, {"path": "a", "style": {"font": "b"}}),
+        (NOTE, {"note": {"path": "a"}}, {"path": "a"}),
+        (NOTE, {"type": {"path": "a"}}, {"path": "a"}),
         (WIDGET, {"kind": "a", "text": "b"}, {"spec": {"kind": "a", "props": {"text": "b"}}}),
         (
             READ,
@@ -162,6 +230,9 @@ async def test_arguments_are_put_where_the_tool_has_them(offered, written, meant
     ("offered", "written"),
     [
         (NOTE, {"url": "a"}),
+        (NOTE, {"exclude": {"path": "/"}}),
+        (NOTE, {"path": "a", "font": "b"}),
+        (Tool(name="note", input_schema=EITHER), {"value": "x", "a": "y"}),
         (NOTE, {"file": "a", "file2": "b"}),
         (NOTE, {"path": "a", "Path": "b"}),
         (NOTE, {"path": "a", "arguments": {"path": "b"}}),

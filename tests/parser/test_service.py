@@ -22,7 +22,7 @@ async def test_one_stream_carries_many_replies(embedded_ports):
             stream.send(ParseRequest(**fields))
             return await stream.receive()
 
-        assert (await ask(offer=Offer(tools=TOOLS), text="Hi <")).delta.text == "Hi "
+        assert (await ask(offer=Offer(tools=TOOLS), text="Hi. <")).delta.text == "Hi. "
         assert (await ask(text="function_results>42", end=end)).invented_results
 
         # The offer lasts, and nothing else does.

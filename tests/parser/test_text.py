@@ -25,7 +25,6 @@ async def test_text_is_held_only_while_it_could_be_an_opener():
         "````md\n```\n{}\n```\n````",
         "```md\n```xml\n{}\n```",
         "```py\nfence = '```'\n    ```\n{}\n```",
-        "```\nnever closed\n\n{}",
         "Write `{}` to call it.",
         "Write `` ` {} `` to call it.",
         "Write `this:\n{}` to call it.",

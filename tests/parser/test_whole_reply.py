@@ -19,6 +19,10 @@ BODY = '{"name": "read", "arguments": {"path": "a"}}'
         '{"type": "function", "name": "read", "parameters": {"path": "a"}}',
         f'{{"tool_calls": [{{"id": "1", "type": "function", "function": {BODY}}}]}}',
         "read(path='a')",
+        '```tool_code\nprint(default_api.read(path="a"))\n```',
+        f"functools [{BODY}]",
+        f"function call<|role_sep|>\n{BODY}",
+        '{"input": {"path": "a"}, "name": "read"}',
         "[ Read(path='a',) ]",
         "[read(path='a'))]",
         "[('read', {'path': 'a'})]",
@@ -58,6 +62,10 @@ async def test_it_may_be_several(text):
         "read (the manual)",
         "```python\nread(path=name)\n```",
         "```python\nread(path='a')\nprint(1)\nx = 2\n```",
+        '```python\nread("a")\nprint("done")\n```',
+        'For example:\n```tool_code\nprint(default_api.read(path="a"))\n```',
+        '```json\n{"name": "read", "parameters": {"type": "object", "properties": {}}}\n```',
+        '{"name": "read", "parameters": {"type": "object", "properties": {"path": {}}}}',
         "[print(end='a')]",
         '{"name": "other", "arguments": {}}',
         '{"name": "read", "age": 3}',
@@ -82,6 +90,8 @@ async def test_anything_else_is_text(text):
         '{"name": "Ann"',
         '[{"id": 7, "size"',
         "[1,",
+        '{"input": "hello"',
+        '{"params": {"a": 1}, "result":',
         "```py\nim",
     ],
 )
@@ -103,6 +113,8 @@ async def test_it_may_go_on_to_invent_its_results():
     ("written", "meant"),
     [
         ("-1_000", -1000),
+        ("[(1), (1,), ()]", [1, [1], []]),
+        (r"'\033[0m\0'", "\033[0m\0"),
         (".5e1", 5.0),
         ("(1, [true, None], {'a': null, 2: 3})", [1, [True, None], {"a": None, "2": 3}]),
         (r"'\d+\.\x41\u00e9\''", r"\d+\.Aé'"),
@@ -156,3 +168,22 @@ async def test_a_list_that_llama_half_quotes_is_a_list():
     text = """{"name": "read", "parameters": {"paths": "['a', 'b']}}"""
     assert (await parse(text)).runnable == [("read", {"paths": ["a", "b"]})]
     assert (await parse(text, finish=FINISH_LENGTH)).runnable == []
+
+
+async def test_geminis_call_may_follow_prose():
+    reply = await parse('Looking.\n```tool_code\nprint(default_api.read(path="a"))\n```')
+    assert (reply.text, reply.runnable) == ("Looking.\n", [READ])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<|channel|>final<|message|>BODY<|return|>",
+        "<|START_RESPONSE|>BODY<|END_RESPONSE|>",
+        "<think>Hm.</think><response>BODY</response>",
+        "<think>Hm.</think>\n<answer>\nBODY</answer>",
+    ],
+)
+async def test_what_is_marked_as_the_answer_is_no_call(form):
+    reply = await parse(form.replace("BODY", BODY))
+    assert (reply.text, reply.calls) == (BODY, [])

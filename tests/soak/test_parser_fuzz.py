@@ -12,6 +12,9 @@ from tests.parser.replies import TOOLS, parse_chunks
 from tests.parser.samples import SAMPLES
 from tests.parser.soup import FRAGMENTS
 
+# Read on import, since a test runs with its environment scrubbed.
+SEED = int(os.environ.get("SEED", random.randrange(2**32)))
+ROUNDS = int(os.environ.get("ROUNDS", 100_000))
 SCHEMAS = {tool.name: tool.input_schema for tool in TOOLS}
 
 
@@ -26,10 +29,9 @@ def mangled(chance):
 
 
 async def test_no_reply_breaks_the_parser():
-    seed = int(os.environ.get("SEED", random.randrange(2**32)))
-    print(f"SEED={seed}")
-    chance, valid = random.Random(seed), 0
-    for _ in range(int(os.environ.get("ROUNDS", 100_000))):
+    print(f"SEED={SEED}")
+    chance, valid = random.Random(SEED), 0
+    for _ in range(ROUNDS):
         text = mangled(chance)
         options = {
             "finish": chance.choice(Finish.values()),

@@ -13,6 +13,7 @@ from remit_parser.dialects.headed import Headed
 from remit_parser.dialects.listed import Listed
 from remit_parser.dialects.results import Results
 from remit_parser.dialects.tagged import Tagged, invoke
+from remit_parser.dialects.values import Padding
 
 Tags = tuple[str, str]
 
@@ -50,9 +51,9 @@ def _deepseek(reads: str, writes: str) -> Dialect:
     return Dialect(form, results.DEEPSEEK, section, gap="")
 
 
-def _function_tags(wrapper: str) -> Dialect:
+def _function_tags(wrapper: str, padded: Padding = "always") -> Dialect:
     call, argument = ("<function={name}>", "</function>"), ("<parameter={key}>", "</parameter>")
-    form = Tagged(call, argument, outer_closer=f"</{wrapper}>", padded="always")
+    form = Tagged(call, argument, outer_closer=f"</{wrapper}>", padded=padded)
     return Dialect(form, each=_tags(wrapper))
 
 
@@ -74,9 +75,18 @@ DIALECTS = {
         Listed("<|START_ACTION|>", "<|END_ACTION|>", array=True, keys=("tool_name", "parameters")),
         results.COHERE,
     ),
-    "internlm": Dialect(Listed("<|action_start|><|plugin|>", "<|action_end|>", keys=_LLAMA_KEYS)),
+    "internlm": Dialect(
+        Listed(
+            "<|action_start|><|plugin|>",
+            "<|action_end|>",
+            keys=_LLAMA_KEYS,
+            also=("<|action_start|> <|plugin|>", "<|action_start|>\n<|plugin|>"),
+        )
+    ),
     "apertus": Dialect(Listed("<|tools_prefix|>", "<|tools_suffix|>", array=True, keys=("", ""))),
-    "gigachat": Dialect(Listed("<|function_call|>")),
+    "gigachat": Dialect(
+        Listed("<|function_call|>", also=("<|message_sep|>\n\nfunction call<|role_sep|>",))
+    ),
     "ergo": Dialect(Listed("<ctrl3>", "<ctrl4>")),
     "inkling": Dialect(
         Listed("<|content_invoke_tool_json|>", "<|end_message|>", keys=("name", "args"))
@@ -109,7 +119,7 @@ DIALECTS = {
     "deepseek-v4": _dsml("tool_calls", "", results.DEEPSEEK_V4),
     "deepseek-v4.1": _dsml("calls", " ", results.DEEPSEEK_V4),
     "qwen-coder": _function_tags("tool_call"),
-    "seed": _function_tags("seed:tool_call"),
+    "seed": _function_tags("seed:tool_call", "if both"),
     "zaya": _function_tags("zyphra_tool_call"),
     "glm": Dialect(Glm()),
     "k2-horizon": Dialect(Glm("ifm|"), section=_tags("ifm|tool_calls")),
@@ -117,6 +127,7 @@ DIALECTS = {
         Tagged(
             ('<|open|>call tool="{name}" index="{index}"<|sep|>', "<|close|>call<|sep|>"),
             ('<|open|>argument key="{key}" type="{type}"<|sep|>', "<|close|>argument<|sep|>"),
+            escapes_keys=True,
         ),
         results.KIMI_K3,
         section=("<|open|>tools<|sep|>", "<|close|>tools<|sep|>"),

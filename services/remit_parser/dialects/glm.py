@@ -15,9 +15,8 @@ class Glm(Tagged):
         super().__init__(
             (f"<{prefix}tool_call>{{name}}", f"</{prefix}tool_call>"),
             (f"<{prefix}arg_key>{{key}}{key_closer}{value_opener}", f"</{prefix}arg_value>"),
+            value_opener=value_opener,
         )
-        self.value_opener = value_opener
-        self._value_tags = Marks(value_opener, self.value_closer)
         self._between = (Marks(key_closer), Marks(value_opener))
 
     def _name(self, cursor: Cursor) -> Reading[tuple[str | None, str]]:

@@ -25,8 +25,9 @@ class Listed(Form):
         array: bool = False,
         python: bool = False,
         keys: tuple[str, str] = ("name", "arguments"),  # When empty, the name is itself the key.
+        also: tuple[str, ...] = (),  # Other spellings of the opener.
     ) -> None:
-        self.openers, self.closer = (opener,), closer
+        self.openers, self.closer = (opener, *also), closer
         self._array, self._python, self._keys = array, python, keys
         self._bodies = Bodies(opener, closer)
 

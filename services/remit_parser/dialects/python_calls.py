@@ -9,7 +9,7 @@ from typing import Any
 
 from remit_parser.dialects.form import Call, as_json
 from remit_parser.draft import UNCLOSED, UNNAMED, Draft, Unreadable
-from remit_parser.lenient_json import BEYOND_JSON
+from remit_parser.lenient_json import BEYOND_JSON, PYTHON_CODE, character
 
 _TOKEN = re.compile(
     r"""r?(?:\"\"\"(?:[^"\\]++|\\.|"(?!""))*+\"\"\"|'''(?:[^'\\]++|\\.|'(?!''))*+'''
@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 )
 _NAME = re.compile(r"[\w.\\-]+")
 _NUMBER = re.compile(r"[+-]?(?!0\d)(?:\d++(?:_\d{3})*+(\.\d*+)?|(\.\d++))([eE][+-]?\d++)?")
-_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)", re.DOTALL)
+_ESCAPE = re.compile(rf"\\({PYTHON_CODE}|u[0-9a-fA-F]{{4}}|.)", re.DOTALL)
 _ESCAPED = dict(zip("nrtbf\\'\"", "\n\r\t\b\f\\'\"", strict=True))
 _WORDS = {"True": True, "False": False, "None": None}
 _JSON_WORDS = {"true": True, "false": False, "null": None}
@@ -62,11 +62,18 @@ class _Reader:
                     case _:
                         raise _invalid(token)
             elif _NAME.fullmatch(token):
-                name = self._name(token)
-                self._expect("(")
-                yield Draft(name, self._arguments(), self._repairs)
+                yield self._call(token)
             elif token not in "[],;" and (token, self._next) != (")", "]"):
                 raise _invalid(token)
+
+    def _call(self, token: str) -> Draft:
+        name = self._name(token)
+        self._expect("(")
+        if name != "print" or not self._next.startswith("default_api."):
+            return Draft(name, self._arguments(), self._repairs)
+        draft = self._call(self._take())  # Gemini prints its calls.
+        self._expect(")")
+        return draft
 
     def _arguments(self) -> dict[str, Any]:
         arguments: dict[str, Any] = {}
@@ -81,8 +88,10 @@ class _Reader:
         return arguments
 
     def _value(self, token: str) -> Any:
-        if token in ("[", "("):
-            return self._items("]" if token == "[" else ")")
+        if token == "[":
+            return self._items("]")
+        if token == "(":
+            return self._in_parentheses()
         if token == "{":
             members: dict[str, Any] = {}
             for _ in self._each("}"):
@@ -104,6 +113,17 @@ class _Reader:
         if number := _NUMBER.fullmatch(token):
             return float(token) if any(number.groups()) else int(token)
         raise _invalid(token)
+
+    def _in_parentheses(self) -> Any:
+        """Only a comma makes a tuple of one item."""
+        if self._next == ")":
+            return self._items(")")
+        first = self._value(self._take())
+        if self._next == ")":
+            self._take()
+            return first
+        self._expect(",")
+        return [first, *self._items(")")]
 
     def _items(self, closer: str) -> list[Any]:
         return [self._value(self._take()) for _ in self._each(closer)]
@@ -151,15 +171,16 @@ def _put(members: dict[str, Any], key: str, value: Any) -> None:
 
 def _unescaped(text: str) -> str:
     escapes = set(_ESCAPE.findall(text))
-    strays = {escape for escape in escapes if len(escape) == 1} - _ESCAPED.keys()
-    if strays and escapes & set("nrtbf"):  # In "C:\dir\new", is that a line break?
+    strays = {escape for escape in escapes if len(escape) == 1} - _ESCAPED.keys() - {"0"}
+    controls = [e for e in escapes - strays if e in "nrtbf" or e.isdigit()]
+    if strays and controls:  # In "C:\dir\new", is that a line break?
         raise Unreadable(
             f"`\\{min(strays)}` is no escape. Write each backslash that is meant as two."
         )
 
     def meaning(found: re.Match[str]) -> str:
         escape = found[1]
-        return chr(int(escape[1:], 16)) if escape[1:] else _ESCAPED.get(escape, found[0])
+        return character(escape) if escape[1:] or escape == "0" else _ESCAPED.get(escape, found[0])
 
     # Going through UTF-16 joins the halves of a pair such as \ud83d\ude00.
     return _ESCAPE.sub(meaning, text).encode("utf-16", "surrogatepass").decode("utf-16")

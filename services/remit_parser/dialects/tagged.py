@@ -5,22 +5,19 @@ This only looks like XML: models write `<` and `&` in values as they are.
 
 import re
 from collections.abc import Sequence
-from typing import Literal
 
 from remit_parser import lenient_json
 from remit_parser.cursor import Cursor, Marks, Reading
 from remit_parser.dialects.form import Call, Form, as_text
+from remit_parser.dialects.values import Padding, Values
 from remit_parser.draft import UNCLOSED, Draft, Unreadable, Untyped
 from remit_parser.schema import TYPE_NAMES
 
-# Whether a value's first and last line break belong to the markup.
-Padding = Literal["never", "always", "if both"]
-
 _LABEL = re.compile(r"""\s*+(?:name|tool|key)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^"'\s/]*))""")
 _BARE_LABEL = re.compile(r"""\s*+["']?([^"'\n]*)["']?\s*+$""")
+_NAME_ALONE = re.compile(r"([\w.-]++)\r?\n\s*+")
 _STATED_TYPE = re.compile(r'\s(?:string|type)="(\w+)"')
 _OPENER = re.compile(r"[^{]*?(?=\w+=\"|\{)")
-_CDATA_START, _CDATA_END = Marks("<![CDATA["), Marks("]]>")
 
 
 class Tagged(Form):
@@ -31,16 +28,19 @@ class Tagged(Form):
         *,
         outer_closer: str = "",
         padded: Padding = "never",
+        escapes_keys: bool = False,
+        value_opener: str = "",
     ) -> None:
         """Each pair is the opening tag as it is written, and the closing one."""
         (self._head, self.closer), (self._key, self.value_closer) = call, argument
         self.openers, self._key_opener = (_opener(self._head),), _opener(self._key)
-        self.value_opener = self._key.partition("{")[0].rstrip('"')
-        self._padded = padded
+        self.value_opener = value_opener or self._key.partition("{")[0].rstrip('"')
+        self._padded, self._escapes_keys = padded, escapes_keys
         self._tag_end = Marks(self._key.rpartition("}")[2].lstrip('"'), "<")
         self._parts = Marks(self._key_opener, self.closer, outer_closer)
         self._call_tags = Marks(*self.openers, self.closer)
-        self._value_tags = Marks(self.value_opener, self.value_closer)
+        tags = (self.value_opener, self.value_closer), (self.openers[0], self.closer)
+        self._values = Values(*tags, outer_closer, self._parts, padded)
         self._advice = f"Write it as {self.write([Call('TOOL', {'NAME': 'VALUE'})])[0]}"
 
     def read(self, cursor: Cursor) -> Reading[list[Draft] | None]:
@@ -80,13 +80,20 @@ class Tagged(Form):
 
     def _write_argument(self, key: str, value: object) -> str:
         text, kind = as_text(value), TYPE_NAMES[type(value)].replace("integer", "number")
-        if self._unpadded(text) != text or self._padded == "always":
+        if self._values.unpadded(text) != text or self._padded == "always":
             text = f"\n{text}\n"
+        if self._escapes_keys:
+            key = key.replace("&", "&amp;").replace('"', "&quot;")
         tag = self._key.format(key=key, type=kind, string=str(kind == "string").lower())
         return tag + text + self.value_closer
 
     def _name(self, cursor: Cursor) -> Reading[tuple[str | None, str]]:
-        return (yield from self._tag(cursor))
+        start = cursor.position
+        if (tag := (yield from self._tag(cursor)))[0] is not None:
+            return tag
+        # A bare name can do without its `>` at the end of its line.
+        found = _NAME_ALONE.fullmatch(cursor.since(start))
+        return found[1] if found and (yield from cursor.sees(self._parts)) else None, ""
 
     def _tag(self, cursor: Cursor) -> Reading[tuple[str | None, str]]:
         """Reads the rest of an opening tag. Gives the name or key in it, and all its attributes."""
@@ -98,10 +105,18 @@ class Tagged(Form):
         return "".join(found.groups("")).strip(), attributes if end else ""
 
     def _argument(self, cursor: Cursor, draft: Draft) -> Reading[tuple[str, object]]:
+        before = cursor.line_before(self._key_opener)
         key, attributes = yield from self._tag(cursor)
-        text = "" if attributes.endswith("/") else (yield from self._value(cursor, draft))
+        text, indent = "", before if before.isspace() else ""
+        try:
+            if not attributes.endswith("/"):
+                text = yield from self._values.read(cursor, draft, indent)
+        except Unreadable as problem:
+            raise Unreadable(f"{problem} {self._advice}") from None
         if not key:
             raise Unreadable(f"A parameter has no name. {self._advice}")
+        if self._escapes_keys:
+            key = key.replace("&quot;", '"').replace("&amp;", "&")
         if not (stated := _STATED_TYPE.search(attributes)):
             return key, Untyped(text)
         if stated[1] in ("true", "string"):
@@ -110,46 +125,6 @@ class Tagged(Form):
             return key, lenient_json.decode(text, draft.repairs)
         except Unreadable:
             return key, Untyped(text)
-
-    def _value(self, cursor: Cursor, draft: Draft) -> Reading[str]:
-        pieces = [(yield from cursor.spaces())]
-        if (yield from cursor.take(_CDATA_START)):
-            return (yield from self._cdata(cursor))
-        depth, plain = 0, True  # A value can quote whole calls.
-        while tag := (yield from cursor.until(self._value_tags, pieces.append)):
-            plain = False
-            if tag != self.value_closer:
-                depth += 1
-            elif depth:
-                depth -= 1
-            else:
-                tag += yield from cursor.spaces()
-                if (yield from cursor.sees(self._parts)):
-                    return self._unpadded("".join(pieces))
-            pieces.append(tag)
-        # The reply has ended. If it did so by closing this call, only one tag is missing.
-        value, closed, rest = "".join(pieces).partition(self.closer)
-        draft.open_ended = True
-        if not (closed and plain and re.fullmatch(r"(?:</[^<>\s]+>)?", rest.strip())):
-            raise Unreadable(f"{UNCLOSED} {self._advice}")
-        draft.repairs.append(f"added {self.value_closer}")
-        return self._unpadded(value) if self._padded == "always" else value
-
-    def _unpadded(self, value: str) -> str:
-        both = len(value) > 1 and value[0] == value[-1] == "\n"
-        if self._padded == "always" or (both and self._padded == "if both"):
-            return value.removeprefix("\n").removesuffix("\n")
-        return value
-
-    def _cdata(self, cursor: Cursor) -> Reading[str]:
-        pieces: list[str] = []
-        while end := (yield from cursor.until(_CDATA_END, pieces.append)):
-            end += yield from cursor.spaces()
-            if (yield from cursor.sees(self._value_tags)) == self.value_closer:
-                yield from cursor.take(self._value_tags)
-                break
-            pieces.append(end)
-        return "".join(pieces)
 
     def _read_broken(self, cursor: Cursor, draft: Draft) -> Reading[list[Draft] | None]:
         """What comes next is neither a parameter nor the end of the call."""
