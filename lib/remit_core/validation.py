@@ -81,7 +81,7 @@ def _validator(text: str) -> jsonschema_rs.Validator:
     with suppress(
         ValueError, LookupError, TypeError, RecursionError, jsonschema_rs.ReferencingError
     ):
-        schema = tidy(orjson.loads(text))
+        schema = {"type": "object"} | tidy(orjson.loads(text))
         for _ in range(_MOST_DROPPED):
             try:
                 return jsonschema_rs.validator_for(schema, retriever=_fetch_nothing)

@@ -25,7 +25,7 @@ _MID_SENTENCE = re.compile(r" [a-z]|[.,;:](?!\S)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s|[。！？]|[^:\s][ \r]*\n")
 _EXAMPLE = re.compile(
     r"\b(?:for (?:example|instance)|e\.g\.|examples?:|such as"
-    r"|(?:would|might|could) (?:write|emit|output|send|look|be written)"
+    r"|(?:would|might) (?:write|emit|output|look like|be written)"
     r"|(?:looks? like|like (?:this|so))(?: this)?:?\s*$)",
     re.IGNORECASE,
 )

@@ -159,9 +159,10 @@ class Scanner:
         return True
 
     def _read_results(self, sign: str) -> Reading[bool]:
-        cursor = self._cursor
+        cursor, prose = self._cursor, self._transcript.prose
         if not self.calls.drafts and (
-            not self._transcript.prose.starts_sentence()
+            not prose.starts_sentence()
+            or prose.announces_example()
             or (sign[-1] == ">" and (yield from quoting.is_mid_sentence(cursor)))
         ):
             return False

@@ -99,6 +99,7 @@ async def test_nothing_left_open_outlasts_reasoning_or_a_message(thought):
         "Tags:\n- <think> opens\n- <tool_result>: holds output",
         "Results go in <tool_response></tool_response> tags.",
         "There is one more. <tool_response> holds a result.",
+        "A result looks like this:\n<tool_response>\n42\n</tool_response>\nThat is all.",
         "Calls go in <tool_call></tool_call> tags.",
         "| </think> | Ends it |",
         "So:\n```\nHm.\n</think>\n```\nThat is all.",
