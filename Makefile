@@ -20,7 +20,7 @@ run: .venv/with-remit $(EXAMPLE)
 
 test: .venv/with-dev servers
 	@$(BIN)/python scripts/fetch_model_servers.py
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/with-dev
 	$(BIN)/ruff check

@@ -22,6 +22,7 @@ _FENCE = "```"
 _BEFORE_A_WORD = re.compile(r"""(?:\w[,:]? |["'(]|^\s*(?:[-*+]|\d+\.) )$""")
 _AFTER_A_WORD = re.compile(r""" [a-z]|[.,;:?)"']|$""")
 _MID_SENTENCE = re.compile(r" [a-z]|[.,;:](?!\S)")
+_CONTENT = re.compile(r"""[\w{["]|\s?<[^/]|\s[<{[]""")
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s|[。！？]|[^:\s][ \r]*\n")
 _EXAMPLE = re.compile(
     r"\b(?:for (?:example|instance)|e\.g\.|examples?:|such as"
@@ -41,6 +42,11 @@ def is_mention(cursor: Cursor, tag: str) -> Reading[bool]:
 
 def is_mid_sentence(cursor: Cursor) -> Reading[bool]:
     return bool(_MID_SENTENCE.match((yield from cursor.peek(2))))
+
+
+def has_content(cursor: Cursor, tag: str) -> Reading[bool]:
+    """Whether the tag just read opens something, other than "..." or nothing."""
+    return tag[1] != "/" and bool(_CONTENT.match((yield from cursor.peek(2))))
 
 
 def is_in_quotes(cursor: Cursor, tag: str) -> Reading[bool]:

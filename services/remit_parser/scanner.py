@@ -161,7 +161,7 @@ class Scanner:
     def _read_results(self, sign: str) -> Reading[bool]:
         cursor, prose = self._cursor, self._transcript.prose
         if not self.calls.drafts and (
-            not prose.starts_sentence()
+            not (prose.starts_sentence() or (yield from quoting.has_content(cursor, sign)))
             or prose.announces_example()
             or (sign[-1] == ">" and (yield from quoting.is_mid_sentence(cursor)))
         ):

@@ -87,9 +87,9 @@ async def test_after_real_calls_the_correction_follows_their_results_twice_at_mo
 
 
 async def test_a_model_that_only_invents_is_asked_again_twice_at_most(start):
-    server = OpenAIServer(*[says("Here. ", INVENTED)] * 9)
+    server = OpenAIServer(*[says("Here: ", INVENTED)] * 9)
     reply = (await (await start(main=server)).ask()).reply
-    assert (reply.text.strip(), len(server.requests)) == ("Here.", 3)
+    assert (reply.text.strip(), len(server.requests)) == ("Here:", 3)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,9 @@ TOOLS = ROOT / ".tools/bin"
 
 
 # Below the range that the kernel hands out, so that a port stays free until it is used.
-_PORTS = itertools.count(10_000 + os.getpid() % 100 * 200)
+# Each of pytest's workers has a part of its own.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_PORTS = itertools.count(10_000 + _WORKER % 4 * 5000 + os.getpid() % 20 * 200)
 
 
 def free_port():
