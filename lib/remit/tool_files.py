@@ -29,9 +29,8 @@ def _is_function(entry: Any) -> bool:
     """A request can also list tools that its provider runs, such as a web search."""
     if not isinstance(entry, dict) or entry.get("type") in (None, "function"):
         return True
-    return ("name" in entry and any(key in entry for key in _SCHEMA_KEYS)) or entry[
-        "type"
-    ] == "object"
+    has_schema = any(key in entry for key in _SCHEMA_KEYS)
+    return "function" in entry or ("name" in entry and has_schema) or entry["type"] == "object"
 
 
 def _tool(entry: Any, place: str) -> Tool:

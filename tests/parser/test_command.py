@@ -29,6 +29,7 @@ def remit_parse(tmp_path, monkeypatch):
     [
         [OPENAI],
         OPENAI,
+        [OPENAI | {"type": "Function"}],
         [{"type": "web_search"}, {"type": "bash_20250124", "name": "bash"}, OPENAI],
         {"model": "m", "tools": [{"type": "function", "name": "read", "parameters": SCHEMA}]},
         [{"name": "read", "input_schema": SCHEMA}],
