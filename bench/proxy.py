@@ -86,8 +86,8 @@ def litellm(url):
         subprocess.run(
             [LITELLM_HOME / "bin/pip", "install", "--quiet", LITELLM, "httptools"], check=True
         )
-    route = {"model": "openai/scripted", "api_base": url, "api_key": "unused"}
-    route |= {"input_cost_per_token": 3e-6, "output_cost_per_token": 15e-6}
+    # A model of its own price list, since it is slower with prices from its settings.
+    route = {"model": "openai/gpt-4o-mini", "api_base": url, "api_key": "unused"}
     settings = {
         "model_list": [{"model_name": MODEL, "litellm_params": route}],
         "general_settings": {"master_key": f"sk-{TOKEN}"},

@@ -19,7 +19,8 @@ from remit_router.model import CHUNK_BYTES, MAX_CALLS, Chunks, Piece
 CONNECT_SECONDS = 10
 LISTING_SECONDS = 10
 MAX_BYTES = 128 * 2**20  # Of one answer.
-PROGRESS_STEP = 1.1  # Calls are measured each time that a stream has grown by this factor.
+# Calls are measured once a stream is longer than the first, each time it has grown by the second.
+UNMEASURED_BYTES, PROGRESS_STEP = 2048, 1.1
 _HEADERS = {
     "content-type": "application/json",
     "accept-encoding": "identity",
@@ -148,7 +149,7 @@ async def _body(response: httpx.Response) -> bytes:
 
 
 async def _stream(response: httpx.Response, frames: Lines, draft: Draft) -> AsyncGenerator[Piece]:
-    chunks, size, told_at = _chunks(response), 0, 0
+    chunks, size, told_at = _chunks(response), 0, UNMEASURED_BYTES
     async for chunk in chunks:
         for data in frames.feed(chunk):
             _read(data, draft)

@@ -1,8 +1,8 @@
 """One call's way through the budgets and into the ledger."""
 
 import asyncio
-from datetime import UTC, datetime
-from functools import partial
+import time
+from functools import lru_cache, partial
 from math import inf
 from operator import attrgetter
 from typing import NamedTuple
@@ -37,17 +37,17 @@ LIVE_HOLD_MS = 10 * 60_000
 
 
 def today() -> str:
-    return str(datetime.now(UTC).date())
+    return time.strftime("%Y-%m-%d", time.gmtime())
 
 
 class Spending:
     def __init__(self, settings: Settings, ledger: Ledger, prices: Prices) -> None:
-        self._settings = settings
+        self._caps = lru_cache(1024)(partial(caps, settings))
         self._ledger = ledger
         self._prices = prices
 
     def charge(self, payer: Payer, route: Route) -> "Charge":
-        return Charge(payer, route, caps(self._settings, payer.agents), self._ledger, self._prices)
+        return Charge(payer, route, self._caps(tuple(payer.agents)), self._ledger, self._prices)
 
 
 class Need(NamedTuple):

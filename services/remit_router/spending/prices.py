@@ -18,14 +18,20 @@ class Listing(NamedTuple):
     window: int = 0
 
 
+_FREE = Listing(lambda _: 0)
+
+
 class Prices:
     def __init__(self) -> None:
+        self._own = WeakKeyDictionary[Route, Listing | None]()
         self._lookups = WeakKeyDictionary[Route, asyncio.Future[Listing]]()
 
     def known(self, route: Route) -> Listing | None:
         """None while the vendors' lists load, which is slow, and so goes on beside a call."""
-        if price := _own_price(route):
-            return Listing(price)
+        if route not in self._own:
+            self._own[route] = _own_listing(route)
+        if listing := self._own[route] or (route.local and _FREE):
+            return listing
         if not (vendor := route.provider.vendor):
             return Listing()
         if (lookup := self._lookups.get(route)) is None:
@@ -37,11 +43,11 @@ class Prices:
         return self.known(route) or await asyncio.shield(self._lookups[route])
 
 
-def _own_price(route: Route) -> Callable[[Usage], float] | None:
+def _own_listing(route: Route) -> Listing | None:
     prices, model = route.section.prices, route.model
     if patterns := [model] if model in prices else [p for p in prices if fnmatchcase(model, p)]:
-        return partial(_cost, prices[max(patterns, key=len)])
-    return (lambda _: 0) if route.local else None
+        return Listing(partial(_cost, prices[max(patterns, key=len)]))
+    return None
 
 
 def _cost(price: Price, usage: Usage) -> float:
