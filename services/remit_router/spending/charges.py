@@ -1,13 +1,12 @@
 """One call's way through the budgets and into the ledger."""
 
 import asyncio
-import time
 from functools import lru_cache, partial
 from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
-from remit_core.clock import now_ms
+from remit_core.clock import moment, now_ms
 from remit_core.ids import new_id
 from remit_core.pb.model_pb2 import Usage
 from remit_core.pb.router_pb2 import Fault, Payer
@@ -34,10 +33,16 @@ WAIT_SECONDS = 30
 POLL_SECONDS = 0.05
 # Nobody waits for an older hold, as its router has most likely died. It still counts.
 LIVE_HOLD_MS = 10 * 60_000
+DAY_MS = 86_400_000
 
 
 def today() -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime())
+    return _day(now_ms() // DAY_MS)
+
+
+@lru_cache(1)
+def _day(number: int) -> str:
+    return str(moment(number * DAY_MS).date())
 
 
 class Spending:
