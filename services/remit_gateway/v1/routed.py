@@ -100,7 +100,7 @@ def _ending(reply: Reply, options: Options, notices: list[str], unread: list[Jso
         "corrections": list(reply.corrections),
         "notices": list(dict.fromkeys(notices)),
     }
-    lines = (f"[A call of {c.name or 'a tool'} was not made: {c.error}]" for c in rejected)
+    lines = (f"[{call.name}: {call.error}]" for call in rejected)
     return Ending(reply, remit, calls, "\n".join(lines), unread)
 
 
