@@ -1,5 +1,8 @@
 import time
 from datetime import UTC, datetime
+from functools import lru_cache
+
+_DAY_MS = 86_400_000
 
 
 def now_ms() -> int:
@@ -9,3 +12,17 @@ def now_ms() -> int:
 
 def moment(milliseconds: int) -> datetime:
     return datetime.fromtimestamp(milliseconds / 1000, UTC)
+
+
+def day_of(milliseconds: int) -> str:
+    """YYYY-MM-DD, in UTC."""
+    return _numbered_day(milliseconds // _DAY_MS)
+
+
+def today() -> str:
+    return day_of(now_ms())
+
+
+@lru_cache(16)  # Every call to a model asks.
+def _numbered_day(number: int) -> str:
+    return str(moment(number * _DAY_MS).date())

@@ -2,6 +2,10 @@ from remit_core.pb.model_pb2 import Usage
 from remit_core.pb.routes_pb2 import BudgetState
 from remit_core.wording import amount
 
+# For estimates, where nothing has counted.
+BYTES_PER_TOKEN = 4
+IMAGE_TOKENS = 1600
+
 # The fields of a UsageRow that add up.
 SUMS = (
     "calls",

@@ -1,7 +1,6 @@
 """All that a turn's model is told besides the conversation itself."""
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
 from math import inf
 
 import orjson
@@ -9,7 +8,7 @@ import orjson
 from remit_agent.context.passages import REMIT
 from remit_agent.conversation import Conversation
 from remit_core import settings
-from remit_core.clock import moment
+from remit_core.clock import day_of, today
 from remit_core.pb.dispatch_pb2 import ListToolsResponse
 from remit_core.pb.events_pb2 import Event, Injection, Preferences
 from remit_core.pb.router_pb2 import Options, Setup
@@ -41,7 +40,7 @@ def brief(
 ) -> None:
     """Notes the setup, if it has changed."""
     start, briefing = conversation.start, listed.briefing
-    guidance = GUIDANCE.format(workspace=start.workspace, day=_day(conversation.began))
+    guidance = GUIDANCE.format(workspace=start.workspace, day=day_of(conversation.began))
     if start.HasField("delegation"):
         guidance += DELEGATED
     elif agent.delegates:
@@ -77,8 +76,8 @@ def inject(
 
 
 def _from_remit(conversation: Conversation, preferences: Preferences) -> Iterator[Injection]:
-    if (today := str(datetime.now(UTC).date())) != _day(conversation.began):
-        yield Injection(source=REMIT, topic="date", text=f"Today is {today} (UTC).")
+    if (day := today()) != day_of(conversation.began):
+        yield Injection(source=REMIT, topic="date", text=f"Today is {day} (UTC).")
     planning = Injection(source=REMIT, topic="plan", text=PLANNING)
     if preferences.planning:
         yield planning
@@ -101,7 +100,3 @@ def _folded_plan(conversation: Conversation) -> str:
     call_id = tree.events[accepted].call_started.call_id
     [call] = (call for call in tree.events[reply].reply.calls if call.id == call_id)
     return str(orjson.loads(call.arguments)["plan"])
-
-
-def _day(milliseconds: int) -> str:
-    return str(moment(milliseconds).date())

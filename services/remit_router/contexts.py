@@ -9,11 +9,12 @@ from cachetools import LRUCache
 
 from remit_core.pb.model_pb2 import Message
 from remit_core.pb.router_pb2 import Setup
+from remit_core.usage import BYTES_PER_TOKEN, IMAGE_TOKENS
 from remit_router.model import History
 
 CACHE_BYTES = 128 * 2**20
 _ENTRY_BYTES = 1024  # What Python needs to hold even an empty context, or a batch.
-_IMAGE_BYTES = 6400  # Of text that costs as much as a large image.
+_IMAGE_BYTES = IMAGE_TOKENS * BYTES_PER_TOKEN  # Of text that costs as much.
 
 
 def _chained(prefix: bytes, data: bytes) -> bytes:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from remit_core.errors import Failed
 from remit_core.pb.model_pb2 import Usage
 from remit_core.pb.router_pb2 import EmbedRequest, EmbedResponse
+from remit_core.usage import BYTES_PER_TOKEN
 from remit_router.model import Setback
 from remit_router.routing.balance import Balance
 from remit_router.routing.failover import AGENTS_PATIENCE, CLIENTS_PATIENCE, Failover
@@ -13,7 +14,7 @@ from remit_router.routing.health import Health
 from remit_router.routing.routes import Route, Target
 from remit_router.spending.charges import Need, Spending
 from remit_router.spending.prices import Prices
-from remit_router.tries import FEWEST_BYTES_PER_TOKEN, USUAL_BYTES_PER_TOKEN
+from remit_router.tries import FEWEST_BYTES_PER_TOKEN
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Embeddings:
     health: Health
 
     async def make(self, target: Target, request: EmbedRequest) -> EmbedResponse:
-        routes = await self.balance.ordered(target, request.ByteSize() // USUAL_BYTES_PER_TOKEN)
+        routes = await self.balance.ordered(target, request.ByteSize() // BYTES_PER_TOKEN)
         patience = CLIENTS_PATIENCE if request.HasField("client") else AGENTS_PATIENCE
         failover = Failover(routes, target.pool, self.health, patience)
         while True:
@@ -42,7 +43,7 @@ class Embeddings:
         self.balance.in_flight[route.provider_name] += 1
         try:
             await charge.reserve(Need(size // FEWEST_BYTES_PER_TOKEN))
-            usage = Usage(input_tokens=size // USUAL_BYTES_PER_TOKEN, estimated=True)
+            usage = Usage(input_tokens=size // BYTES_PER_TOKEN, estimated=True)
             began = time.monotonic()
             response = await route.provider.embed(route.model, request)
             self.balance.note_latency(route, time.monotonic() - began)

@@ -32,6 +32,6 @@ class Habits:
         It takes two different ones, since some servers give the same number for everything.
         """
         room = counted * MOST_BYTES_PER_TOKEN
-        if not self.has_called_natively and prompt_bytes - tools_bytes <= room < prompt_bytes:
+        if prompt_bytes - tools_bytes <= room < prompt_bytes:
             self._counts_without_tools.add(counted)
         return len(self._counts_without_tools) > 1

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
+from remit_core.clock import today
 from remit_core.errors import Failed
 from remit_core.pb import routes_pb2 as pb
 from remit_core.presets import BY_NAME, with_keys
@@ -13,7 +14,6 @@ from remit_core.tables import usage_key
 from remit_router.providers import Providers
 from remit_router.routing.health import Health
 from remit_router.spending.budgets import caps
-from remit_router.spending.charges import today
 from remit_router.spending.ledger import Ledger
 
 LISTING_SECONDS = 5

@@ -10,6 +10,7 @@ from time import monotonic
 from remit_core.errors import Rejected
 from remit_core.pb.model_pb2 import Message, Notice, Usage
 from remit_core.pb.router_pb2 import ConverseResponse, Payer
+from remit_core.usage import BYTES_PER_TOKEN
 from remit_router.contexts import Context
 from remit_router.model import Piece, Setback
 from remit_router.replies import Replies, Writing
@@ -25,7 +26,6 @@ from remit_router.spending.charges import (
 )
 from remit_router.spending.prices import Prices
 
-USUAL_BYTES_PER_TOKEN = 4
 # Budgets reckon with dense text, such as digits.
 FEWEST_BYTES_PER_TOKEN = 2
 # What a model is taken to have written of an unstreamed reply that was given up.
@@ -126,8 +126,8 @@ def _counted(usage: Usage, ask: Ask, speaker: Speaker) -> Usage:
     """With estimates, if the provider gave no counts or the reply was cut short."""
     if not (usage.input_tokens or usage.output_tokens):
         writing = ask.writing
-        usage.input_tokens = ask.context.prompt_bytes // USUAL_BYTES_PER_TOKEN
-        written = (writing.characters + writing.call_characters) / USUAL_BYTES_PER_TOKEN
+        usage.input_tokens = ask.context.prompt_bytes // BYTES_PER_TOKEN
+        written = (writing.characters + writing.call_characters) / BYTES_PER_TOKEN
         unstreamed = ask.context.setup.options.unstreamed or speaker.manner.unstreamed
         if unstreamed and not writing.begun:
             written = (monotonic() - writing.asked_at) * UNSEEN_TOKENS_A_SECOND

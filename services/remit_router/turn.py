@@ -7,7 +7,7 @@ from remit_core import contracts
 from remit_core.errors import Failed
 from remit_core.pb.model_pb2 import Delta, Notice, Reply
 from remit_core.pb.router_pb2 import ConverseResponse, Payer, Setup
-from remit_core.usage import add_usage
+from remit_core.usage import BYTES_PER_TOKEN, add_usage
 from remit_router import corrections
 from remit_router.contexts import Context
 from remit_router.corrections import Correction, Corrections
@@ -18,7 +18,7 @@ from remit_router.routing.failover import AGENTS_PATIENCE, CLIENTS_PATIENCE, NO_
 from remit_router.routing.health import Health
 from remit_router.routing.routes import Route, Target
 from remit_router.speaker import Manner, Speaker, usual_manner
-from remit_router.tries import USUAL_BYTES_PER_TOKEN, Ask, Tries
+from remit_router.tries import Ask, Tries
 
 MOST_ADAPTATIONS = 6  # In one call.
 
@@ -90,7 +90,7 @@ class Turn:
             # A turn stays where it is, with the provider's prompt cache and its signed reasoning.
             routes = sorted(routes, key=lambda route: route is not speaker.route)
         elif target.pool:
-            tokens = context.prompt_bytes // USUAL_BYTES_PER_TOKEN
+            tokens = context.prompt_bytes // BYTES_PER_TOKEN
             routes = await self._balance.ordered(target, tokens)
         patience = CLIENTS_PATIENCE if context.setup.HasField("client") else AGENTS_PATIENCE
         return Failover(routes, target.pool, self._health, patience)

@@ -1,7 +1,6 @@
 """What the model is sent as a conversation grows, and when its provider refuses."""
 
 import json
-from datetime import UTC, datetime
 from itertools import pairwise
 
 import pytest
@@ -84,10 +83,7 @@ async def test_a_restart_sends_the_same_bytes_and_a_new_day_is_said_at_the_end(s
     await stage.chat.run("One.", images=[PNG])
     before = stage.mind.requests
 
-    class Later(datetime):
-        now = staticmethod(lambda _: datetime(2200, 1, 2, tzinfo=UTC))
-
-    monkeypatch.setattr("remit_agent.briefing.datetime", Later)
+    monkeypatch.setattr("remit_agent.briefing.today", lambda: "2200-01-02")
     stage = await start()
     await stage.chat.run("Two.")
     await stage.chat.run("Three.")

@@ -4,13 +4,13 @@ import random
 import pytest
 
 from remit import launcher
+from remit_core.clock import today
 from remit_core.errors import Failed, Unavailable
 from remit_core.pb.model_pb2 import Usage
 from remit_core.pb.router_pb2 import Fault
 from remit_core.pb.routes_pb2 import Tally
 from remit_core.tables import USAGE
 from remit_router.spending import prices
-from remit_router.spending.charges import today
 from tests.router.servers import AnthropicServer, OpenAIServer
 from tests.router.talk import Turn, user
 from tests.routing.conftest import SERVICES

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from remit_agent.context.passages import BYTES_PER_TOKEN
 from remit_agent.conversation import Conversation
 from remit_core import settings
+from remit_core.usage import BYTES_PER_TOKEN
 
 DEFAULT_TOKENS = 150_000
 LEAST_ROOM = 1000

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from remit_agent.context.budget import Budget
-from remit_agent.context.passages import BYTES_PER_TOKEN, Passage, parts_of
+from remit_agent.context.passages import Passage, parts_of
 from remit_agent.context.summariser import Summariser
 from remit_core.pb.events_pb2 import Event, Fold
+from remit_core.usage import BYTES_PER_TOKEN
 
 # So many summaries of one level become one of the next.
 FAN = 4

@@ -10,10 +10,9 @@ import orjson
 from remit_core.excerpts import shortened
 from remit_core.pb.events_pb2 import Fold, Injection, UserMessage, Withholding
 from remit_core.pb.model_pb2 import Message, Reply, ToolResult
+from remit_core.usage import BYTES_PER_TOKEN, IMAGE_TOKENS
 
-BYTES_PER_TOKEN = 4
 FRAME_BYTES = 32  # Around a reply, and around each of its calls.
-IMAGE_TOKENS = 1600
 # Counting an image's bytes too keeps a request well under the providers' limits on size.
 IMAGE_BYTES_PER_TOKEN = 150
 # In characters. Running more on to a message copies it.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import aclosing, suppress
 
-from remit_agent.context.passages import BYTES_PER_TOKEN, Passage
+from remit_agent.context.passages import Passage
 from remit_core import contracts, settings
 from remit_core.binding import Duplex
 from remit_core.errors import Rejected, TooLong
@@ -11,7 +11,7 @@ from remit_core.excerpts import shortened
 from remit_core.pb.events_pb2 import Fold
 from remit_core.pb.model_pb2 import FINISH_REFUSED, Message, Reply
 from remit_core.pb.router_pb2 import ConverseRequest, Payer, Setup
-from remit_core.usage import add_usage
+from remit_core.usage import BYTES_PER_TOKEN, add_usage
 from remit_core.wording import outcome_name
 
 LONGEST_SUMMARY = 3000  # Tokens.

@@ -6,7 +6,7 @@ from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
-from remit_core.clock import moment, now_ms
+from remit_core.clock import now_ms, today
 from remit_core.ids import new_id
 from remit_core.pb.model_pb2 import Usage
 from remit_core.pb.router_pb2 import Fault, Payer
@@ -33,16 +33,6 @@ WAIT_SECONDS = 30
 POLL_SECONDS = 0.05
 # Nobody waits for an older hold, as its router has most likely died. It still counts.
 LIVE_HOLD_MS = 10 * 60_000
-DAY_MS = 86_400_000
-
-
-def today() -> str:
-    return _day(now_ms() // DAY_MS)
-
-
-@lru_cache(1)
-def _day(number: int) -> str:
-    return str(moment(number * DAY_MS).date())
 
 
 class Spending:
@@ -83,7 +73,7 @@ class Charge:
         self._route = route
         self._ledger = ledger
         self._prices = prices
-        self._listing = prices.known(route)
+        prices.known(route)  # Starts to load its price, if that is not known yet.
         self._keys: dict[Period, str] = {"per_day": today()}
         if payer.conversation:
             self._keys["per_conversation"] = usage_key(payer.conversation)
@@ -176,7 +166,7 @@ class Charge:
         return self._row(Usage(input_tokens=input_tokens, output_tokens=output_tokens))
 
     def _row(self, usage: Usage) -> UsageRow:
-        self._listing = listing = self._listing or self._prices.known(self._route)
+        listing = self._prices.known(self._route)
         if listing and listing.price and not usage.HasField("cost"):
             usage.cost = listing.price(usage)
         *outer, agent = self._payer.agents or [""]

@@ -1,8 +1,7 @@
+from remit_core.usage import BYTES_PER_TOKEN, IMAGE_TOKENS
 from remit_gateway.json_format import Json
 from remit_gateway.v1.chat import Chat
 
-BYTES_PER_TOKEN = 4
-IMAGE_TOKENS = 1600
 FRAMING_TOKENS = 4  # Around each message and tool.
 
 
